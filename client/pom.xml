@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.hotkeys</groupId>
+    <artifactId>hotkeys-parent</artifactId>
+    <version>${revision}</version>
+  </parent>
+
+  <artifactId>hotkeys-client</artifactId>
+  <description>Looks up a hot-key plan and rewrites skewed joins and windows</description>
+
+  <dependencies>
+    <!-- Optional because it is bundled: users need this one jar. -->
+    <dependency>
+      <groupId>dev.hotkeys</groupId>
+      <artifactId>hotkeys-schemas</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <filters>
+                <filter>
+                  <artifact>dev.hotkeys:hotkeys-schemas</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,19 @@
+package dev.hotkeys.catalyst;
+
+import java.io.Serializable;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+
+/**
+ * Java code that a query calls for each row, through {@link Call}. Every task deserializes its own
+ * copy, so transient fields hold the state of one task. {@code toString} names it in EXPLAIN.
+ */
+public interface RowFunction extends Serializable {
+  /** Returns a non-null Catalyst value. The row is reused, and the function may overwrite it. */
+  Object apply(UnsafeRow arguments);
+
+  DataType resultType();
+
+  /** False if it keeps state, so that Spark must neither move, repeat nor skip a call. */
+  boolean isPure();
+}

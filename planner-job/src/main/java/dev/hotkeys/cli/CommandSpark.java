@@ -1,0 +1,53 @@
+package dev.hotkeys.cli;
+
+import java.util.Map;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * The Spark session of one command: the cluster's under spark-submit, and otherwise an embedded one
+ * on loopback. A session that was already running is used as it is, and left running.
+ */
+final class CommandSpark implements AutoCloseable {
+  private static final Map<String, String> EMBEDDED =
+      Map.of(
+          "spark.master", "local[*]",
+          "spark.driver.host", "127.0.0.1",
+          "spark.driver.bindAddress", "127.0.0.1",
+          "spark.ui.enabled", "false",
+          "spark.ui.showConsoleProgress", "false");
+
+  private final SparkSession session;
+  private final boolean started;
+
+  private CommandSpark(SparkSession session, boolean started) {
+    this.session = session;
+    this.started = started;
+  }
+
+  static CommandSpark start(String command) {
+    return start(command, new SparkConf());
+  }
+
+  static CommandSpark start(String command, SparkConf settings) {
+    if (SparkSession.getDefaultSession().isDefined()) {
+      return new CommandSpark(SparkSession.getDefaultSession().get(), false);
+    }
+    if (!settings.contains("spark.master")) {
+      EMBEDDED.forEach(settings::setIfMissing);
+    }
+    settings.setIfMissing("spark.app.name", "hotkeys " + command);
+    return new CommandSpark(SparkSession.builder().config(settings).getOrCreate(), true);
+  }
+
+  SparkSession session() {
+    return session;
+  }
+
+  @Override
+  public void close() {
+    if (started) {
+      session.stop();
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.lookup.Secrets;
+
+/** Puts any exception into the words and the exit status that a user gets. */
+final class Failures {
+  private Failures() {}
+
+  /** Our own exception if the chain holds one; else the root cause's first line. */
+  static HotKeysException explain(Throwable thrown) {
+    Throwable root = thrown;
+    for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+      if (cause instanceof HotKeysException known) {
+        return known;
+      }
+      root = cause;
+    }
+    String message = String.valueOf(root.getMessage()).lines().findFirst().orElse("");
+    return HotKeysException.failed(
+        root.getClass().getSimpleName() + ": " + message.replaceFirst("\\.\\s*$", ""),
+        "Run again with --debug to see where it arose",
+        thrown);
+  }
+
+  static String message(HotKeysException failure) {
+    return Secrets.redact(String.valueOf(failure.getMessage()));
+  }
+
+  static int status(HotKeysException failure) {
+    return failure.isBadInput() ? ExitStatus.BAD_INPUT : ExitStatus.FAILED;
+  }
+}

@@ -1,0 +1,139 @@
+package dev.hotkeys.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.lookup.Secrets;
+import java.io.PrintWriter;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+
+/** The command line: picks the command, and turns any failure into a message and an exit status. */
+@Command(
+    name = "hotkeys",
+    description = "Finds the keys that hold up Spark jobs, and plans around them.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = ScopeType.INHERIT,
+    synopsisSubcommandLabel = "COMMAND",
+    usageHelpWidth = 100,
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:done",
+      "1:failed",
+      "2:bad arguments, configuration or input",
+      "3:a gate said no"
+    })
+public final class Main {
+  /** Command {@code show} is class {@code ShowCommand}; only the one that is run gets loaded. */
+  private static final List<String> COMMANDS =
+      List.of(
+          "demo",
+          "profile",
+          "plan",
+          "show",
+          "history",
+          "diff",
+          "report",
+          "rollback",
+          "expire",
+          "repair",
+          "diagnose",
+          "verify");
+
+  @Option(
+      names = "--debug",
+      scope = ScopeType.INHERIT,
+      description = "Print a stack trace with an error.")
+  private boolean debug;
+
+  public static void main(String[] arguments) {
+    int status =
+        run(
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            arguments);
+    // YARN takes an exit during the user's main for a failure, even with status 0.
+    if (status != ExitStatus.DONE) {
+      System.exit(status);
+    }
+  }
+
+  /** Runs one command in this process. Results go to {@code out}, all else to {@code err}. */
+  public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    Main main = new Main();
+    CommandLine line = new CommandLine(main);
+    boolean named = arguments.length > 0 && COMMANDS.contains(arguments[0]);
+    for (String name : named ? List.of(arguments[0]) : COMMANDS) {
+      try {
+        line.addSubcommand(name, Class.forName(className(name)));
+      } catch (ClassNotFoundException e) {
+        err.print("");
+      }
+    }
+    int status =
+        line.setOut(out)
+            .setErr(err)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .registerConverter(LocalDate.class, Main::date)
+            .setParameterExceptionHandler(Main::badArguments)
+            .setExecutionExceptionHandler(main::failed)
+            .execute(arguments);
+    out.flush();
+    err.flush();
+    return status;
+  }
+
+  private static String className(String command) {
+    return "%s.%s%sCommand"
+        .formatted(
+            Main.class.getPackageName(),
+            command.substring(0, 1).toUpperCase(Locale.ROOT),
+            command.substring(1));
+  }
+
+  private static LocalDate date(String text) {
+    try {
+      return LocalDate.parse(text);
+    } catch (DateTimeParseException e) {
+      throw new TypeConversionException("'" + text + "' is not a date; write it as 2026-07-17");
+    }
+  }
+
+  private static int badArguments(ParameterException e, String[] arguments) {
+    CommandLine line = e.getCommandLine();
+    line.getErr().println("error: " + Secrets.redact(String.valueOf(e.getMessage())));
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, line.getErr());
+    line.getErr().println("See '" + line.getCommandSpec().qualifiedName() + " --help'.");
+    return ExitStatus.BAD_INPUT;
+  }
+
+  private int failed(Exception e, CommandLine line, ParseResult parsed) {
+    if (debug) {
+      java.io.StringWriter trace = new java.io.StringWriter();
+      e.printStackTrace(new PrintWriter(trace));
+      line.getErr().print(Secrets.redact(trace.toString()));
+    }
+    HotKeysException failure = Failures.explain(e);
+    line.getErr().println("error: " + Failures.message(failure));
+    return Failures.status(failure);
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"hotkeys " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

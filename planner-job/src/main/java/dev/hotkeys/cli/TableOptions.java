@@ -1,0 +1,40 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.TableLayout;
+import org.apache.hadoop.conf.Configuration;
+import picocli.CommandLine.Option;
+
+/** Names a plan in a table, for the commands that start no Spark. */
+final class TableOptions {
+  private static final String HADOOP_PREFIX = "spark.hadoop.";
+
+  @Option(
+      names = "--table",
+      required = true,
+      paramLabel = "PATH",
+      description = "The hot-key table.")
+  private String table;
+
+  @Option(names = "--plan", required = true, paramLabel = "NAME", description = "The plan.")
+  private String plan;
+
+  PlanTable open() {
+    return PlanTable.open(hadoop(), table);
+  }
+
+  String plan() {
+    return TableLayout.checkPlanName(plan);
+  }
+
+  /** Hadoop's settings, with those that spark-submit passes as {@code spark.hadoop.*}. */
+  static Configuration hadoop() {
+    Configuration hadoop = new Configuration();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.startsWith(HADOOP_PREFIX)) {
+        hadoop.set(name.substring(HADOOP_PREFIX.length()), System.getProperty(name));
+      }
+    }
+    return hadoop;
+  }
+}

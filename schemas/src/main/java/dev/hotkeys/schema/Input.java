@@ -1,0 +1,48 @@
+package dev.hotkeys.schema;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was profiled. Nothing here is ever executed: readers only show it or compare it.
+ *
+ * @param description the source in words, with no secret in it
+ * @param path the qualified path, which may hold {@code {date}} or a glob; null for other sources
+ * @param table the catalog table's qualified name, in lower case; null for other sources
+ * @param sample null if every row was read
+ */
+public record Input(
+    String description,
+    @Nullable String path,
+    @Nullable String table,
+    List<KeyPart> key,
+    List<String> unknownValues,
+    @Nullable Sample sample) {
+
+  public Input {
+    key = List.copyOf(key);
+    unknownValues = List.copyOf(unknownValues);
+  }
+
+  /**
+   * One part of the key.
+   *
+   * @param expression the SQL as configured
+   * @param type its Spark SQL type, such as {@code string} or {@code decimal(9,2)}
+   * @param signature the expression in a normal form, to compare with a query's keys
+   * @param columns the source columns that it reads, in lower case and sorted
+   */
+  public record KeyPart(String expression, String type, String signature, List<String> columns) {
+    public KeyPart {
+      columns = List.copyOf(columns);
+    }
+  }
+
+  /**
+   * How a sampled profile was drawn. Its totals are estimates.
+   *
+   * @param fraction the share of the input that was read
+   * @param confidence the probability with which each bound is meant to hold
+   */
+  public record Sample(double fraction, double confidence) {}
+}

@@ -1,0 +1,10 @@
+package dev.hotkeys.schema;
+
+/**
+ * What the profile can vouch for.
+ *
+ * @param foundAbove every key that reaches any of these loads was found
+ * @param complete whether those loads are the thresholds. If not, the input was too large for the
+ *     profile's memory, and a key between the two may have been missed.
+ */
+public record Promise(Load foundAbove, boolean complete) {}
