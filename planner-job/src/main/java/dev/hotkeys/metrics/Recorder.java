@@ -1,0 +1,155 @@
+package dev.hotkeys.metrics;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.catalyst.Scala;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskFailedReason;
+import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.scheduler.AccumulableInfo;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.scheduler.TaskInfo;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Runs an action and records its stages, and none that other threads run meanwhile.
+ *
+ * <p>The action's stages are known by a local property, which Spark hands on to its broadcast and
+ * subquery threads. Spark posts every task's end before it lets the action return, so a marker that
+ * is posted afterwards arrives last.
+ */
+public final class Recorder {
+  private static final String PROPERTY = "hotkeys.recording";
+
+  /** A queue of our own, so that a slow listener of the job's cannot make Spark drop our events. */
+  private static final String QUEUE = "hotkeys";
+
+  /** What an action returned, and what it cost. */
+  public record Recorded<T>(T result, Run run) {}
+
+  private Recorder() {}
+
+  public static Run run(SparkSession spark, Runnable action) {
+    return call(
+            spark,
+            () -> {
+              action.run();
+              return true;
+            })
+        .run();
+  }
+
+  public static <T> Recorded<T> call(SparkSession spark, Supplier<T> action) {
+    SparkContext context = spark.sparkContext();
+    Listener listener = new Listener();
+    String outer = context.getLocalProperty(PROPERTY);
+    context.listenerBus().addToQueue(listener, QUEUE);
+    context.setLocalProperty(PROPERTY, listener.id);
+    try {
+      long start = System.nanoTime();
+      T result = action.get();
+      long wallMillis = NANOSECONDS.toMillis(System.nanoTime() - start);
+      context.listenerBus().post(new Marker(listener.id));
+      return new Recorded<>(result, new Run(wallMillis, listener.awaitStages()));
+    } finally {
+      context.setLocalProperty(PROPERTY, outer);
+      context.removeSparkListener(listener);
+    }
+  }
+
+  private static Task task(SparkListenerTaskEnd end) {
+    TaskInfo info = end.taskInfo();
+    TaskMetrics metrics = end.taskMetrics() == null ? TaskMetrics.empty() : end.taskMetrics();
+    long peakRows = 0;
+    for (AccumulableInfo metric : Scala.<AccumulableInfo>list(info.accumulables())) {
+      if (metric.name().contains(Task.OUTPUT_ROWS_METRIC)
+          && metric.update().isDefined()
+          && metric.update().get() instanceof Long rows) {
+        peakRows = Math.max(peakRows, rows);
+      }
+    }
+    Task.Outcome unsuccessful = info.killed() ? Task.Outcome.KILLED : Task.Outcome.FAILED;
+    return new Task(
+        info.partitionId(),
+        info.executorId(),
+        info.host(),
+        info.successful() ? Task.Outcome.SUCCEEDED : unsuccessful,
+        end.reason() instanceof TaskFailedReason reason ? reason.getClass().getSimpleName() : null,
+        end.taskMetrics() == null ? info.duration() : metrics.executorRunTime(),
+        info.duration(),
+        metrics.jvmGCTime(),
+        metrics.shuffleReadMetrics().fetchWaitTime(),
+        metrics.inputMetrics().bytesRead(),
+        metrics.shuffleReadMetrics().totalBytesRead(),
+        metrics.inputMetrics().recordsRead() + metrics.shuffleReadMetrics().recordsRead(),
+        metrics.shuffleWriteMetrics().bytesWritten(),
+        metrics.diskBytesSpilled(),
+        peakRows);
+  }
+
+  private record Marker(String id) implements SparkListenerEvent {
+    @Override
+    public boolean logEvent() {
+      return false;
+    }
+  }
+
+  private static final class Listener extends SparkListener {
+    private final String id = UUID.randomUUID().toString();
+    private final Map<Integer, String> names = new HashMap<>();
+    private final Map<Integer, List<Task>> tasks = new TreeMap<>();
+    private final CountDownLatch marked = new CountDownLatch(1);
+
+    @Override
+    public synchronized void onStageSubmitted(SparkListenerStageSubmitted stage) {
+      if (stage.properties() != null && id.equals(stage.properties().getProperty(PROPERTY))) {
+        names.put(stage.stageInfo().stageId(), stage.stageInfo().name());
+      }
+    }
+
+    @Override
+    public synchronized void onTaskEnd(SparkListenerTaskEnd end) {
+      if (names.containsKey(end.stageId())) {
+        tasks.computeIfAbsent(end.stageId(), stage -> new ArrayList<>()).add(task(end));
+      }
+    }
+
+    @Override
+    public void onOtherEvent(SparkListenerEvent event) {
+      if (event instanceof Marker marker && marker.id().equals(id)) {
+        marked.countDown();
+      }
+    }
+
+    List<Stage> awaitStages() {
+      try {
+        if (!marked.await(1, MINUTES)) {
+          throw HotKeysException.failed(
+              "Spark dropped some of the run's task events",
+              "Raise spark.scheduler.listenerbus.eventqueue.capacity");
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw HotKeysException.failed("The run was interrupted", "Run it again", e);
+      }
+      synchronized (this) {
+        List<Stage> stages = new ArrayList<>();
+        tasks.forEach((id, ended) -> stages.add(new Stage(id, names.getOrDefault(id, ""), ended)));
+        return stages;
+      }
+    }
+  }
+}

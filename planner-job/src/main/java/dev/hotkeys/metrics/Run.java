@@ -1,0 +1,56 @@
+package dev.hotkeys.metrics;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+
+/** What one action cost: its wall time and all the stages that it ran. */
+public record Run(long wallMillis, List<Stage> stages) {
+
+  public Run {
+    stages = List.copyOf(stages);
+  }
+
+  /**
+   * The stage where skew shows: of those that read a shuffle, the one with the longest task. If no
+   * stage read a shuffle, or only stages of one task whose time is a trifle did, such as a final
+   * count, then it is the stage with the longest task of all.
+   */
+  public Optional<Stage> mainStage() {
+    Comparator<Stage> byLongestTask = Comparator.comparingLong(Stage::longestTaskMillis);
+    Optional<Stage> longest = stages.stream().max(byLongestTask);
+    long trifle = longest.map(Stage::longestTaskMillis).orElse(0L) / 4;
+    return stages.stream()
+        .filter(Stage::readsShuffle)
+        .filter(stage -> stage.tasks().size() > 1 || stage.longestTaskMillis() > trifle)
+        .max(byLongestTask)
+        .or(() -> longest);
+  }
+
+  /** A measure over the tasks of the {@link #mainStage}; its imbalance is their max/median. */
+  public Distribution mainDistribution(ToLongFunction<Task> measure) {
+    return Distribution.of(mainStage().map(Stage::succeeded).orElse(List.of()), measure);
+  }
+
+  public long total(ToLongFunction<Task> measure) {
+    return stages.stream().mapToLong(stage -> stage.total(measure)).sum();
+  }
+
+  public long executorMillis() {
+    return total(Task::millis);
+  }
+
+  public long shuffledBytes() {
+    return total(Task::shuffleWriteBytes);
+  }
+
+  public long retries() {
+    return stages.stream().mapToLong(Stage::retries).sum();
+  }
+
+  /** A simulation: each stage's {@link Stage#replayMillis replay}, one after another. */
+  public long replayMillis(int slots) {
+    return stages.stream().mapToLong(stage -> stage.replayMillis(slots)).sum();
+  }
+}

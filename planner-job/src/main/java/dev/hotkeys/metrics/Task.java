@@ -1,0 +1,51 @@
+package dev.hotkeys.metrics;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt at one partition of a stage.
+ *
+ * @param partition the same for every attempt at the same data
+ * @param millis the time that it ran on the executor, which Spark's UI calls its duration
+ * @param slotMillis from launch to finish: the time for which it held a slot
+ * @param spillBytes what it spilled, as sized on disk
+ * @param peakRows the most rows that any one of its SQL operators put out
+ * @param failure why it failed, or null if it did not
+ */
+public record Task(
+    int partition,
+    String executor,
+    String host,
+    Outcome outcome,
+    @Nullable String failure,
+    long millis,
+    long slotMillis,
+    long gcMillis,
+    long fetchWaitMillis,
+    long inputBytes,
+    long shuffleReadBytes,
+    long rowsRead,
+    long shuffleWriteBytes,
+    long spillBytes,
+    long peakRows) {
+
+  /** Spark's name for the SQL metric behind {@link #peakRows}. */
+  public static final String OUTPUT_ROWS_METRIC = "number of output rows";
+
+  /** How an attempt ended. Only a log that is still being written has running ones. */
+  public enum Outcome {
+    SUCCEEDED,
+    FAILED,
+    KILLED,
+    RUNNING
+  }
+
+  public boolean succeeded() {
+    return outcome == Outcome.SUCCEEDED;
+  }
+
+  /** From files and from the shuffle together. */
+  public long bytesRead() {
+    return inputBytes + shuffleReadBytes;
+  }
+}
