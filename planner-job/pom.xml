@@ -11,6 +11,14 @@
   <artifactId>hotkeys-planner</artifactId>
   <description>Profiles keys, publishes plans and alerts; the command line</description>
 
+  <properties>
+    <!-- Jars that only the tests' own processes load: one folder for each purpose. -->
+    <test.jars>${line.directory}/test-jars</test.jars>
+    <hudi.bundle>hudi-spark4.0-bundle_2.13</hudi.bundle>
+    <hudi.bundle.version>1.2.1</hudi.bundle.version>
+    <maven.test.skip>false</maven.test.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hotkeys</groupId>
@@ -68,6 +76,12 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -84,6 +98,36 @@
             <configuration>
               <includeScope>provided</includeScope>
               <outputFile>${line.directory}/spark.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>test-jars</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.hudi</groupId>
+                  <artifactId>${hudi.bundle}</artifactId>
+                  <version>${hudi.bundle.version}</version>
+                  <outputDirectory>${test.jars}/hudi</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-spark_2.13</artifactId>
+                  <version>4.0.0</version>
+                  <outputDirectory>${test.jars}/delta</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-storage</artifactId>
+                  <version>4.0.0</version>
+                  <outputDirectory>${test.jars}/delta</outputDirectory>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>
@@ -176,9 +220,20 @@
             <root.directory>${root.directory}</root.directory>
             <planner.jar>${project.build.directory}/${project.build.finalName}.jar</planner.jar>
             <spark.classpath.file>${line.directory}/spark.classpath</spark.classpath.file>
+            <test.jars>${test.jars}</test.jars>
           </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>spark-3.5</id>
+      <properties>
+        <hudi.bundle>hudi-spark3.5-bundle_2.12</hudi.bundle>
+        <hudi.bundle.version>0.15.0</hudi.bundle.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

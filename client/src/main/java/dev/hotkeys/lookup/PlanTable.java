@@ -1,9 +1,8 @@
 package dev.hotkeys.lookup;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.schema.Manifest;
-import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.schema.VersionId;
@@ -108,18 +107,7 @@ public final class PlanTable {
   /** Reads a version whole, or throws: it is never returned in part. */
   public PlanVersion read(VersionId id) {
     try {
-      JsonNode json = PlanJson.MAPPER.readTree(bytes(TableLayout.manifest(id)));
-      TableLayout.checkFormat(json.path("format_version").asInt(), id);
-      Manifest manifest = PlanJson.MAPPER.treeToValue(json, Manifest.class);
-      if (!manifest.file().startsWith(TableLayout.partition(id.plan(), id.date()) + "/")
-          || manifest.file().contains("..")) {
-        throw new IOException("its manifest names a file outside its partition");
-      }
-      byte[] content = bytes(manifest.file());
-      if (!manifest.equals(Manifest.of(id, manifest.file(), content))) {
-        throw new IOException(manifest.file() + " does not match its manifest's checksum");
-      }
-      return VersionFile.parse(id, content, hadoop);
+      return VersionFile.parse(id, content(id), hadoop);
     } catch (HotKeysException e) {
       throw e;
     } catch (IOException | RuntimeException e) {
@@ -128,6 +116,25 @@ public final class PlanTable {
           "Run the planner again for that date, or roll back to another version",
           e);
     }
+  }
+
+  /** A version's manifest. Throws a {@link JsonProcessingException} if it is damaged. */
+  public Manifest manifest(VersionId id) throws IOException {
+    return Manifest.parse(id, bytes(TableLayout.manifest(id)));
+  }
+
+  /** A version's Parquet file, checked against its manifest. */
+  public byte[] content(VersionId id) throws IOException {
+    Manifest manifest = manifest(id);
+    if (!manifest.file().startsWith(TableLayout.partition(id.plan(), id.date()) + "/")
+        || manifest.file().contains("..")) {
+      throw new IOException("its manifest names a file outside its partition");
+    }
+    byte[] content = bytes(manifest.file());
+    if (!manifest.describes(content)) {
+      throw new IOException(manifest.file() + " does not match its manifest's checksum");
+    }
+    return content;
   }
 
   /** The content of a file of the table. */

@@ -40,6 +40,11 @@ public final class VersionFile {
     return version;
   }
 
+  /** As {@link #parse}, for a file that has no manifest to vouch for it. */
+  public static void verify(VersionId id, byte[] content, Configuration hadoop) throws IOException {
+    parse(id, content, hadoop);
+  }
+
   private static List<Map<String, Object>> rows(byte[] content, Configuration hadoop)
       throws IOException {
     var options = HadoopReadOptions.builder(hadoop).usePageChecksumVerification(true).build();

@@ -3,7 +3,6 @@ package dev.hotkeys.schema;
 import static dev.hotkeys.schema.PlanJson.MAPPER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +11,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,6 +86,15 @@ public final class TableRows {
         .put("data_date", version.date().toString())
         .put("version", version.version())
         .put(POSITION, position);
-    return MAPPER.convertValue(columns, new TypeReference<Map<String, Object>>() {});
+    Map<String, Object> row = new HashMap<>();
+    for (var column : columns.properties()) {
+      JsonNode value = column.getValue();
+      row.put(
+          column.getKey(),
+          value.isNumber()
+              ? value.numberValue()
+              : value.isBoolean() ? value.booleanValue() : value.asText());
+    }
+    return row;
   }
 }

@@ -1,0 +1,50 @@
+package dev.hotkeys.hudi.isolated;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.client.HoodieJavaTableServiceClient;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.engine.HoodieEngineContext;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.config.HoodieWriteConfig;
+
+/**
+ * Hudi's Java client with a clock of our own. Hudi's follows the JVM's time zone, sleeps for each
+ * instant and can fall behind the timeline, where its readers would not see the commit.
+ */
+@SuppressWarnings("unchecked") // Hudi's own signatures use raw types.
+final class WriteClient extends HoodieJavaWriteClient<IndexedRecord> {
+  private static final DateTimeFormatter INSTANT =
+      DateTimeFormatter.ofPattern("uuuuMMddHHmmssSSS").withZone(ZoneOffset.UTC);
+
+  private long lastMillis;
+
+  WriteClient(HoodieEngineContext engine, HoodieWriteConfig settings, HoodieTimeline timeline) {
+    super(engine, settings);
+    lastMillis =
+        timeline
+            .lastInstant()
+            .map(last -> INSTANT.parse(last.requestedTime(), Instant::from).toEpochMilli())
+            .orElse(0L);
+    tableServiceClient.close();
+    tableServiceClient =
+        new HoodieJavaTableServiceClient<>(engine, settings, getTimelineServer()) {
+          @Override
+          public String createNewInstantTime(boolean shouldLock) {
+            return nextInstant();
+          }
+        };
+  }
+
+  @Override
+  public String createNewInstantTime(boolean shouldLock) {
+    return nextInstant();
+  }
+
+  private String nextInstant() {
+    lastMillis = Math.max(System.currentTimeMillis(), lastMillis + 1);
+    return INSTANT.format(Instant.ofEpochMilli(lastMillis));
+  }
+}

@@ -1,0 +1,69 @@
+package dev.hotkeys.publish;
+
+import dev.hotkeys.hudi.HudiTable;
+import dev.hotkeys.hudi.HudiTable.DataFile;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.schema.VersionId;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.Path;
+
+/** Finds the versions of a plan by their Parquet files, whatever the manifests say. */
+final class DataFiles {
+  private static final Pattern NAME =
+      Pattern.compile("data_date=(\\d{4}-\\d\\d-\\d\\d)/[^./][^/]*_(\\d{17})\\.parquet");
+
+  private DataFiles() {}
+
+  /** Every version that has a file, those of failed writes included. It needs no Hudi. */
+  static Set<VersionId> listed(PlanTable table, String plan) throws IOException {
+    Path folder = table.resolve(TableLayout.partitions(plan));
+    Set<VersionId> versions = new HashSet<>();
+    try {
+      for (var files = table.files().listFiles(folder, true); files.hasNext(); ) {
+        parse(plan, files.next().getPath()).ifPresent(versions::add);
+      }
+    } catch (FileNotFoundException absent) {
+      // The plan is new, or a writer has just removed a folder. Hudi's view settles what is missed.
+      return versions;
+    }
+    return versions;
+  }
+
+  /** The files of those of these versions that are committed and have not expired. */
+  static Map<VersionId, DataFile> committed(HudiTable hudi, Collection<VersionId> versions)
+      throws IOException {
+    Map<String, VersionId> partitions = new HashMap<>();
+    versions.forEach(id -> partitions.put(TableLayout.partition(id.plan(), id.date()), id));
+    Map<VersionId, DataFile> files = new HashMap<>();
+    for (DataFile file : hudi.committedFiles(partitions.keySet())) {
+      VersionId sibling = Objects.requireNonNull(partitions.get(file.partition()));
+      files.put(new VersionId(sibling.plan(), sibling.date(), file.instant()), file);
+    }
+    files.keySet().retainAll(new HashSet<>(versions));
+    return files;
+  }
+
+  private static Optional<VersionId> parse(String plan, Path file) {
+    Matcher name = NAME.matcher(file.getParent().getName() + "/" + file.getName());
+    try {
+      return name.matches()
+          ? Optional.of(new VersionId(plan, LocalDate.parse(name.group(1)), name.group(2)))
+          : Optional.empty();
+    } catch (DateTimeParseException notADate) {
+      return Optional.empty();
+    }
+  }
+}

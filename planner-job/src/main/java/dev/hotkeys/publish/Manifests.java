@@ -1,0 +1,37 @@
+package dev.hotkeys.publish;
+
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.Manifest;
+import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.schema.VersionId;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.apache.hadoop.fs.Path;
+
+/** Writes and removes manifests. The caller holds the table's lock. */
+final class Manifests {
+  private Manifests() {}
+
+  /** One write in place and no rename: readers see no file, an empty one or all of it. */
+  static void write(PlanTable table, VersionId id, String file, byte[] content) throws IOException {
+    byte[] json = PlanJson.MAPPER.writeValueAsBytes(Manifest.of(id, file, content));
+    try (OutputStream out = table.files().create(path(table, id), true)) {
+      out.write(json);
+    }
+  }
+
+  static boolean exists(PlanTable table, VersionId id) throws IOException {
+    return table.files().exists(path(table, id));
+  }
+
+  static void remove(PlanTable table, VersionId id) throws IOException {
+    if (!table.files().delete(path(table, id), false) && exists(table, id)) {
+      throw new IOException("the manifest of " + id + " cannot be deleted");
+    }
+  }
+
+  private static Path path(PlanTable table, VersionId id) {
+    return table.resolve(TableLayout.manifest(id));
+  }
+}

@@ -1,0 +1,29 @@
+package dev.hotkeys.publish;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** A lock that cannot wait for a limited time, and so is tried again and again. */
+abstract class PolledLock implements TableLock {
+  private final long pauseMillis;
+
+  PolledLock(long pauseMillis) {
+    this.pauseMillis = pauseMillis;
+  }
+
+  abstract Optional<Closeable> tryNow() throws IOException;
+
+  @Override
+  public final Optional<Closeable> tryAcquire(Duration wait)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    Optional<Closeable> held = tryNow();
+    while (held.isEmpty() && System.nanoTime() - start < wait.toNanos()) {
+      Thread.sleep(pauseMillis);
+      held = tryNow();
+    }
+    return held;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.hotkeys.publish;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.hudi.HudiTable;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.schema.TableRows;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+
+/** Tells a hot-key table, or a free place for one, from a path that must not be written to. */
+final class TableLocation {
+  private static final String NAME = "hot_keys";
+  private static final String PROPERTIES = ".hoodie/hoodie.properties";
+
+  private TableLocation() {}
+
+  static HudiTable.Definition definition(PlanTable table) {
+    return new HudiTable.Definition(
+        table.root().toString(),
+        NAME,
+        TableRows.avroSchema(),
+        TableRows.RECORD_KEY,
+        TableRows.PARTITION_COLUMNS);
+  }
+
+  static void check(PlanTable table) throws IOException {
+    if (table.files() instanceof RawLocalFileSystem local) {
+      checkWritable(table, local.pathToFile(table.root()));
+    }
+    // Listed first, because a table that is being created has its properties before any data.
+    Optional<String> content = anyContent(table);
+    Properties hudi = properties(table);
+    if (hudi.isEmpty()) {
+      if (content.isPresent() && !table.files().exists(table.resolve(TableLayout.HOME))) {
+        throw occupied(table, "other data, such as " + content.get());
+      }
+    } else if (!NAME.equals(hudi.getProperty("hoodie.table.name"))
+        || !String.join(",", TableRows.RECORD_KEY)
+            .equals(hudi.getProperty("hoodie.table.recordkey.fields"))) {
+      throw occupied(table, "another Hudi table, " + hudi.getProperty("hoodie.table.name"));
+    }
+  }
+
+  private static void checkWritable(PlanTable table, File root) {
+    File existing = root;
+    while (!existing.exists() && existing.getParentFile() != null) {
+      existing = existing.getParentFile();
+    }
+    if (!existing.isDirectory() || !existing.canWrite()) {
+      throw HotKeysException.badInput(
+          "Cannot write the table at %s: %s is %s"
+              .formatted(table, existing, existing.isDirectory() ? "read-only" : "a file"),
+          "Give the table a folder that this user may write to");
+    }
+  }
+
+  private static Optional<String> anyContent(PlanTable table) throws IOException {
+    try {
+      return Stream.of(table.files().listStatus(table.root()))
+          .map(entry -> entry.getPath().getName())
+          .filter(name -> !name.startsWith(".") && !name.equals("lost+found"))
+          .findFirst();
+    } catch (FileNotFoundException absent) {
+      return Optional.empty();
+    }
+  }
+
+  private static Properties properties(PlanTable table) throws IOException {
+    Properties properties = new Properties();
+    if (table.files().exists(table.resolve(PROPERTIES))) {
+      properties.load(new ByteArrayInputStream(table.bytes(PROPERTIES)));
+    }
+    return properties;
+  }
+
+  private static HotKeysException occupied(PlanTable table, String content) {
+    return HotKeysException.badInput(
+        table + " is not a hot-key table: it holds " + content,
+        "Give the table a new or empty folder of its own");
+  }
+}

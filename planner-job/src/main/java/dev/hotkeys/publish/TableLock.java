@@ -1,0 +1,63 @@
+package dev.hotkeys.publish;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.TableLayout;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.slf4j.LoggerFactory;
+
+/** Lets one writer at a time into a table. Every kind frees itself when its holder dies. */
+interface TableLock {
+  String FILE = TableLayout.HOME + "/lock";
+
+  /** Waits about this long at most. Closing the result frees the lock. */
+  Optional<? extends Closeable> tryAcquire(Duration wait) throws IOException, InterruptedException;
+
+  /** Fails now, and not at the first write, if the setting cannot lock this table. */
+  static TableLock of(PlanTable table, LockSetting setting) {
+    if (setting instanceof LockSetting.ZooKeeper address) {
+      return ZooKeeperLock.reach(address);
+    }
+    if (setting instanceof LockSetting.SingleWriter) {
+      return wait -> Optional.of(() -> {});
+    }
+    Path file = table.resolve(FILE);
+    if (table.files() instanceof RawLocalFileSystem local) {
+      return new LocalLock(local.pathToFile(file).toPath());
+    }
+    String scheme = file.toUri().getScheme();
+    if (scheme.equals("hdfs")) {
+      return new LeaseLock(table.files(), file);
+    }
+    throw HotKeysException.badInput(
+        "The table at %s needs a lock setting, because %s cannot lock a file"
+            .formatted(table, scheme),
+        "Set hotkeys.lock (or --lock) to single-writer if only one process writes the table at a"
+            + " time, or else to zookeeper://HOST:2181/PATH");
+  }
+
+  default Closeable acquire(PlanTable table, Duration patience) throws IOException {
+    try {
+      Duration quiet = patience.dividedBy(60);
+      Optional<? extends Closeable> held = tryAcquire(quiet);
+      if (held.isEmpty()) {
+        LoggerFactory.getLogger(TableLock.class).info("Waiting for another writer of {}", table);
+        held = tryAcquire(patience.minus(quiet));
+      }
+      return held.orElseThrow(
+          () ->
+              HotKeysException.failed(
+                  "Another writer has kept the table at %s locked for %s s"
+                      .formatted(table, patience.toSeconds()),
+                  "Let it finish or stop it, and run again; the lock ends with its process"));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("interrupted while waiting for the lock", e);
+    }
+  }
+}
