@@ -1,0 +1,91 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.config.PlannerSettings;
+import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.PlanRun;
+import dev.hotkeys.schema.Alert;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Profiles a day or a range of days, and publishes the hot keys of each.")
+final class PlanCommand implements Callable<Integer> {
+  @Option(
+      names = "--conf",
+      required = true,
+      paramLabel = "FILE",
+      description = "The configuration: a local file or a Hadoop path.")
+  private String conf;
+
+  @Option(
+      names = "--plan",
+      paramLabel = "NAME",
+      description = "Only this plan. May be repeated. Default: every plan in the file.")
+  private List<String> plans = new ArrayList<>();
+
+  @Option(names = "--dry-run", description = "Profile and decide, but write nothing.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--fail-on",
+      paramLabel = "warn|error",
+      description = "Exit with status 3, after publishing, if an alert is at least this severe.")
+  private Optional<Alert.Level> failOn = Optional.empty();
+
+  @Mixin private DayOptions dayOptions;
+  @Mixin private Console console;
+
+  @Override
+  public Integer call() {
+    Optional<List<LocalDate>> given = dayOptions.given();
+    PlannerSettings settings = PlannerSettings.load(TableOptions.hadoop(), conf).only(plans);
+    List<Outcome> outcomes = new ArrayList<>();
+    try (CommandSpark spark = CommandSpark.start("plan")) {
+      List<LocalDate> days = given.orElseGet(() -> List.of(DayOptions.yesterday(spark.session())));
+      console.progress(
+          "Planning " + days.get(0) + (days.size() > 1 ? " to " + days.get(days.size() - 1) : ""));
+      PlanRun.run(
+          spark.session(),
+          settings,
+          days,
+          dryRun,
+          outcome -> {
+            outcomes.add(outcome);
+            console.progress(OutcomePrinter.progress(outcome));
+          });
+      print(outcomes, days.size() > 1);
+    }
+    return status(outcomes);
+  }
+
+  private void print(List<Outcome> outcomes, boolean range) {
+    if (console.wantsJson()) {
+      console.printJson(outcomes.stream().map(OutcomePrinter::toJson).toList());
+    } else if (range) {
+      OutcomePrinter.printRange(console.out(), outcomes);
+    } else {
+      OutcomePrinter.printDay(console.out(), outcomes);
+    }
+  }
+
+  /** A failure outranks bad input, and both outrank the gate. */
+  private int status(List<Outcome> outcomes) {
+    OptionalInt failure =
+        outcomes.stream()
+            .filter(Outcome.Failed.class::isInstance)
+            .mapToInt(
+                failed -> Failures.status(Failures.explain(((Outcome.Failed) failed).cause())))
+            .min();
+    boolean gated =
+        outcomes.stream()
+            .flatMap(outcome -> outcome.alerts().stream())
+            .anyMatch(alert -> failOn.isPresent() && alert.level().compareTo(failOn.get()) >= 0);
+    return failure.orElse(gated ? ExitStatus.GATE_SAID_NO : ExitStatus.DONE);
+  }
+}

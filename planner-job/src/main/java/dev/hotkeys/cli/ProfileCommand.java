@@ -1,0 +1,120 @@
+package dev.hotkeys.cli;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigValueFactory;
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.config.PlannerSettings;
+import dev.hotkeys.decide.Decider;
+import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.Planner;
+import dev.hotkeys.schema.PlanJson;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Shows the heaviest keys of a file or folder. It writes nothing.")
+final class ProfileCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "PATH", description = "A file, a folder, or a pattern in quotes.")
+  private String path;
+
+  @Option(
+      names = "--key",
+      required = true,
+      paramLabel = "EXPR",
+      description = "The key, in SQL. Repeat it for a composite key.")
+  private List<String> key;
+
+  @Option(names = "--format", description = "Spark's format. Default: by the files' names.")
+  private @Nullable String format;
+
+  @Option(names = "--option", paramLabel = "NAME=VALUE", description = "A reader option.")
+  private Map<String, String> options = new LinkedHashMap<>();
+
+  @Option(names = "--filter", paramLabel = "EXPR", description = "Only rows that meet this SQL.")
+  private @Nullable String filter;
+
+  @Option(
+      names = "--payload-bytes",
+      paramLabel = "EXPR",
+      description = "A row's size, in SQL. Default: its measured width.")
+  private @Nullable String payloadBytes;
+
+  @Option(names = "--row-cost", paramLabel = "EXPR", description = "A row's work, in SQL.")
+  private @Nullable String rowCost;
+
+  @Option(
+      names = "--unknown",
+      paramLabel = "VALUE",
+      description = "A placeholder to count exactly. May be repeated.")
+  private List<String> unknown = new ArrayList<>();
+
+  @Option(
+      names = "--target-task-bytes",
+      paramLabel = "SIZE",
+      description = "What one task should carry, such as 64MiB. The thresholds follow from it.")
+  private @Nullable String targetTaskBytes;
+
+  @Option(
+      names = "--tracked-keys",
+      paramLabel = "COUNT",
+      description = "How many keys to hold at once. More give tighter bounds.")
+  private @Nullable Integer trackedKeys;
+
+  @Mixin private Console console;
+
+  @Override
+  public Integer call() throws Exception {
+    PlanSettings plan = PlannerSettings.standalone("profile", settings().root());
+    Outcome outcome;
+    try (CommandSpark spark = CommandSpark.start("profile")) {
+      LocalDate day = DayOptions.yesterday(spark.session());
+      console.progress("Profiling " + dev.hotkeys.lookup.Secrets.redact(path));
+      outcome = Planner.plan(spark.session(), plan, day);
+    }
+    if (outcome instanceof Outcome.Failed failed) {
+      throw failed.cause();
+    }
+    if (!(outcome instanceof Outcome.Planned planned)) {
+      throw HotKeysException.badInput(
+          path + " has no rows", filter == null ? "Check the path" : "Check the path and --filter");
+    }
+    if (console.wantsJson()) {
+      console.printJson(
+          PlanJson.toJson(planned.version())
+              .without(List.of("plan", "date", "version", "restored_from")));
+    } else {
+      VersionPrinter.printBody(console.out(), planned.version(), Decider.LISTED_KEYS);
+    }
+    return ExitStatus.DONE;
+  }
+
+  /** The options as a plan's block, so that they are checked like one. */
+  private Config settings() {
+    return setting("source.path", "PATH", path)
+        .withFallback(setting("source.format", "--format", format))
+        .withFallback(setting("source.options", "--option", options))
+        .withFallback(setting("source.filter", "--filter", filter))
+        .withFallback(setting("key", "--key", key))
+        .withFallback(setting("payload-bytes", "--payload-bytes", payloadBytes))
+        .withFallback(setting("row-cost", "--row-cost", rowCost))
+        .withFallback(setting("unknown-values", "--unknown", unknown))
+        .withFallback(setting("target-task-bytes", "--target-task-bytes", targetTaskBytes))
+        .withFallback(setting("profile.tracked-keys", "--tracked-keys", trackedKeys));
+  }
+
+  private static Config setting(String name, String option, @Nullable Object value) {
+    return value == null
+        ? ConfigFactory.empty()
+        : ConfigValueFactory.fromAnyRef(value, option).atPath(name);
+  }
+}

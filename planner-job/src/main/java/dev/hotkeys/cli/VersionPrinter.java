@@ -1,0 +1,186 @@
+package dev.hotkeys.cli;
+
+import static dev.hotkeys.text.Units.bytes;
+import static dev.hotkeys.text.Units.count;
+
+import dev.hotkeys.HotKey;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.schema.Input;
+import dev.hotkeys.schema.Load;
+import dev.hotkeys.schema.Partner;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.Totals;
+import dev.hotkeys.text.TextTable;
+import dev.hotkeys.text.Units;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+
+/** A version for a terminal. */
+final class VersionPrinter {
+  private static final int MAX_LABEL = 48;
+
+  private VersionPrinter() {}
+
+  /** The heading, the body, and at most {@code maxKeys} keys. */
+  static void print(PrintWriter out, PlanVersion version, int maxKeys) {
+    out.println(
+        version.version().isEmpty()
+            ? version.plan() + " " + version.date() + " (not published)"
+            : version.id());
+    printBody(out, version, maxKeys);
+  }
+
+  static void printBody(PrintWriter out, PlanVersion version, int maxKeys) {
+    printFacts(out, version);
+    if (!version.keys().isEmpty()) {
+      out.println();
+      printKeys(out, version, maxKeys);
+    }
+    if (!version.alerts().isEmpty()) {
+      out.println();
+      version.alerts().forEach(alert -> out.println(describe(alert)));
+    }
+  }
+
+  static String describe(Alert alert) {
+    String keys = alert.keys().isEmpty() ? "" : " Keys: " + String.join(", ", alert.keys());
+    return "%s %s: %s %s%s"
+        .formatted(
+            alert.level(), alert.rule(), sentence(alert.message()), sentence(alert.action()), keys);
+  }
+
+  static String share(long part, long whole) {
+    return Units.percent(whole == 0 ? 0 : (double) part / (double) whole);
+  }
+
+  private static void printFacts(PrintWriter out, PlanVersion version) {
+    Input input = version.input();
+    Totals totals = version.totals();
+    if (version.restoredFrom() != null) {
+      fact(out, "Restores", "version " + version.restoredFrom());
+    }
+    fact(out, "Source", input.description());
+    fact(
+        out,
+        "Key",
+        input.key().stream()
+            .map(part -> part.expression() + " (" + part.type() + ")")
+            .collect(Collectors.joining(", ")));
+    fact(out, "Rows", count(totals.totalRows()) + ", " + bytes(totals.totalBytes()));
+    Input.Sample sample = input.sample();
+    if (sample != null) {
+      fact(
+          out,
+          "Sampled",
+          "%s of the input; totals are estimates, and bounds hold with %s confidence"
+              .formatted(Units.percent(sample.fraction()), Units.percent(sample.confidence())));
+    }
+    fact(out, "Null", part(totals.nullRows(), totals.nullBytes(), totals));
+    if (!input.unknownValues().isEmpty()) {
+      fact(out, "Unknown", part(totals.unknownRows(), totals.unknownBytes(), totals));
+    }
+    if (totals.oversizedRows() > 0) {
+      fact(out, "Oversized", count(totals.oversizedRows()) + " rows have keys too long to track");
+    }
+    if (version.partner() != null) {
+      fact(out, "Partner", describe(version.partner()));
+    }
+    int hot = version.hotKeys().size();
+    String limits = describe(version.policy().thresholds());
+    fact(out, "Hot keys", (hot == 0 ? "none" : count(hot)) + " at or above " + limits);
+    if (!version.promise().complete()) {
+      fact(
+          out,
+          "Promise",
+          "only keys from %s are sure to be found; raise profile.tracked-keys to see lighter ones"
+              .formatted(describe(version.promise().foundAbove())));
+    }
+    if (!version.capsHit().isEmpty()) {
+      fact(out, "Caps hit", String.join(", ", version.capsHit()));
+    }
+  }
+
+  private static void printKeys(PrintWriter out, PlanVersion version, int maxKeys) {
+    List<HotKey> keys = version.keys().stream().limit(maxKeys).toList();
+    boolean bounded = keys.stream().anyMatch(key -> key.rowsMax() > key.rowsMin());
+    boolean partnered = version.partner() != null;
+    List<String> headings = new ArrayList<>(List.of("KEY", ">ROWS"));
+    if (bounded) {
+      headings.add(">AT MOST");
+    }
+    headings.addAll(List.of(">SHARE", ">BYTES", ">COST"));
+    if (partnered) {
+      headings.add(">PARTNER ROWS");
+    }
+    headings.addAll(List.of(">SALTS", "REASON"));
+
+    TextTable table = new TextTable(headings.toArray(String[]::new));
+    for (HotKey key : keys) {
+      List<String> cells = new ArrayList<>();
+      cells.add(StringUtils.abbreviate(key.label(), MAX_LABEL));
+      cells.add(count(key.rows()));
+      if (bounded) {
+        cells.add(count(key.rowsMax()));
+      }
+      cells.add(share(key.rows(), version.totals().totalRows()));
+      cells.add(bytes(key.bytes()));
+      cells.add(count(key.cost()));
+      if (partnered) {
+        cells.add(count(key.partnerRows()));
+      }
+      cells.add(salts(key));
+      cells.add(key.reason());
+      table.add(cells.toArray());
+    }
+    out.print(table);
+    if (version.keys().size() > keys.size()) {
+      out.println("and " + count(version.keys().size() - keys.size()) + " more; --json has all");
+    }
+  }
+
+  private static String salts(HotKey key) {
+    if (key.partnerSalts() > 1) {
+      return key.salts() / key.partnerSalts() + " x " + key.partnerSalts();
+    }
+    return key.hot() ? String.valueOf(key.salts()) : "-";
+  }
+
+  private static String part(long rows, long size, Totals totals) {
+    return "%s rows (%s), %s (%s)"
+        .formatted(
+            count(rows),
+            share(rows, totals.totalRows()),
+            bytes(size),
+            share(size, totals.totalBytes()));
+  }
+
+  private static String describe(Partner partner) {
+    String size =
+        "%s: %s rows, %s"
+            .formatted(partner.description(), count(partner.rows()), bytes(partner.bytes()));
+    Partner.Duplicates duplicates = partner.duplicates();
+    if (duplicates == null) {
+      return size;
+    }
+    return duplicates.keys() == 0
+        ? size + "; unique"
+        : "%s; not unique: %s repeated keys, %s extra rows"
+            .formatted(size, count(duplicates.keys()), count(duplicates.extraRows()));
+  }
+
+  private static String describe(Load load) {
+    return "%s rows, %s or cost %s"
+        .formatted(count(load.rows()), bytes(load.bytes()), count(load.cost()));
+  }
+
+  private static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
+  }
+
+  private static void fact(PrintWriter out, String name, String value) {
+    out.printf("%-10s %s%n", name, value);
+  }
+}

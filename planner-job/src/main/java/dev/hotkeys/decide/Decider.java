@@ -1,0 +1,165 @@
+package dev.hotkeys.decide;
+
+import dev.hotkeys.HotKey;
+import dev.hotkeys.schema.Load;
+import dev.hotkeys.schema.Policy;
+import dev.hotkeys.schema.Promise;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which keys are hot, and how many tasks each gets.
+ *
+ * <p>A key is hot if its lower bound reaches a threshold T, or its upper bound reaches max(T, 2e),
+ * where e is the profile's floor. So no key at or above that load is missed. A key that is hot by
+ * its upper bound weighs at least half of that load, since its bounds are at most e apart.
+ */
+public final class Decider {
+  /** A plan lists this many keys, even if fewer are hot. */
+  public static final int LISTED_KEYS = 20;
+
+  private static final List<Measure> MEASURES = List.of(Measure.values());
+
+  private final Policy policy;
+  private final Load promised;
+  private final List<HotKey> hot = new ArrayList<>();
+  private final List<HotKey> others = new ArrayList<>();
+  private final Set<String> capsHit = new TreeSet<>();
+  private long bytesLeft;
+
+  private record Ranked(KeyProfile key, List<Measure> reached, double weight) {}
+
+  private Decider(Policy policy, Load floor) {
+    this.policy = policy;
+    Load thresholds = policy.thresholds();
+    promised =
+        new Load(
+            Math.max(thresholds.rows(), Bounds.times(2, floor.rows())),
+            Math.max(thresholds.bytes(), Bounds.times(2, floor.bytes())),
+            Math.max(thresholds.cost(), Bounds.times(2, floor.cost())));
+    bytesLeft = policy.caps().replicatedBytes();
+  }
+
+  public static Verdict decide(Profile profile, Policy policy) {
+    return new Decider(policy, profile.floor()).decide(profile.keys());
+  }
+
+  private Verdict decide(List<KeyProfile> keys) {
+    List<Ranked> ranked =
+        keys.stream()
+            .map(this::rank)
+            .sorted(
+                Comparator.comparing((Ranked key) -> key.reached().isEmpty())
+                    .thenComparingDouble(key -> -key.weight()))
+            .toList();
+    // Strings with different invalid bytes have the same text, and a plan names each key once.
+    Set<List<@Nullable String>> seen = new HashSet<>();
+    for (Ranked next : ranked) {
+      boolean wanted = !next.reached().isEmpty();
+      if (wanted && hot.size() == policy.caps().keys()) {
+        capsHit.add("keys");
+        wanted = false;
+      }
+      if (!wanted && hot.size() + others.size() >= LISTED_KEYS) {
+        break;
+      }
+      if (seen.add(new ArrayList<>(next.key().key()))) {
+        HotKey decided = wanted ? salt(next) : leave(next);
+        (decided.hot() ? hot : others).add(decided);
+      }
+    }
+    Stream<HotKey> listed = others.stream().limit(Math.max(0, LISTED_KEYS - hot.size()));
+    return new Verdict(
+        Stream.concat(hot.stream(), listed).toList(),
+        new Promise(promised, promised.equals(policy.thresholds())),
+        List.copyOf(capsHit));
+  }
+
+  /** A key's weight is the number of tasks that it is certain to fill. */
+  private Ranked rank(KeyProfile key) {
+    List<Measure> reached = new ArrayList<>();
+    double weight = 0;
+    for (Measure measure : MEASURES) {
+      Bounds bounds = measure.of(key);
+      if (bounds.min() >= measure.of(policy.thresholds()) || bounds.max() >= measure.of(promised)) {
+        reached.add(measure);
+      }
+      weight = Math.max(weight, (double) bounds.min() / (double) measure.of(policy.taskTarget()));
+    }
+    return new Ranked(key, reached, weight);
+  }
+
+  private HotKey salt(Ranked ranked) {
+    KeyProfile key = ranked.key();
+    boolean heavyPartner = ranked.reached().stream().anyMatch(Measure::isOfPartner);
+    Grid needed = Grid.needed(key, policy.taskTarget(), heavyPartner);
+    String reason = reached(ranked);
+
+    Grid allowed = needed.limitedTo(policy.caps().salts());
+    if (!allowed.equals(needed)) {
+      capsHit.add("salts");
+      reason += "; limited by caps.salts";
+    }
+    Grid grid = allowed;
+    while (grid.replicatedBytes(key) > bytesLeft) {
+      grid = grid.cheaper(key);
+    }
+    if (!grid.equals(allowed)) {
+      capsHit.add("replicated-bytes");
+      reason += (grid.salts() > 1 ? "; limited" : "; left out") + " by caps.replicated-bytes";
+    }
+    bytesLeft -= grid.replicatedBytes(key);
+    return decided(key, grid, reason);
+  }
+
+  private HotKey leave(Ranked ranked) {
+    String reason;
+    if (!ranked.reached().isEmpty()) {
+      reason = reached(ranked) + "; left out by caps.keys";
+    } else if (MEASURES.stream()
+        .anyMatch(measure -> measure.of(ranked.key()).max() >= measure.of(policy.thresholds()))) {
+      reason = "not known to reach a threshold";
+    } else {
+      reason = "below every threshold";
+    }
+    return decided(ranked.key(), Grid.UNSPLIT, reason);
+  }
+
+  private String reached(Ranked ranked) {
+    return ranked.reached().stream()
+        .map(
+            measure -> {
+              long threshold = measure.of(policy.thresholds());
+              boolean certain = measure.of(ranked.key()).min() >= threshold;
+              return measure + (certain ? " >= " : " may be >= ") + measure.format(threshold);
+            })
+        .collect(Collectors.joining(", "));
+  }
+
+  private static HotKey decided(KeyProfile key, Grid grid, String reason) {
+    return new HotKey(
+        key.key(),
+        key.rows().min(),
+        key.rows().min(),
+        key.rows().max(),
+        key.bytes().min(),
+        key.bytes().min(),
+        key.bytes().max(),
+        key.cost().min(),
+        key.cost().min(),
+        key.cost().max(),
+        key.partnerRows().min(),
+        key.partnerBytes().min(),
+        grid.salts() > 1,
+        grid.salts(),
+        grid.partner(),
+        reason);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.hotkeys.profile;
+
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.greatest;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.sum;
+
+import dev.hotkeys.catalyst.Call;
+import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.config.PlanSettings.PartnerSettings;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
+
+/** The other side of a join, bound to its rows, with its key in the types of the plan's key. */
+public final class PartnerProbe {
+  private final Dataset<Row> rows;
+  private final KeyLayout layout;
+  private final List<Expression> fields;
+
+  private PartnerProbe(
+      Dataset<Row> rows, List<Expression> key, Expression count, Expression bytes) {
+    this.rows = rows;
+    layout = new KeyLayout(key.stream().map(Expression::dataType).toList());
+    fields = layout.fields(List.of(count, bytes, Expressions.literal(0L)), key);
+  }
+
+  /** Checks the partner's SQL against its columns. It reads no row. */
+  public static PartnerProbe bind(
+      Dataset<Row> rows, PartnerSettings partner, List<DataType> types) {
+    SideColumns columns = new SideColumns(rows, partner.side());
+    List<Expression> key = columns.keyAs(types);
+    if (!partner.unique()) {
+      return new PartnerProbe(rows, key, Expressions.literal(1L), columns.bytes());
+    }
+    // Only grouping counts duplicates exactly. The groups then feed the same sketch as rows would.
+    Column[] parts =
+        IntStream.range(0, key.size())
+            .mapToObj(part -> Versions.column(key.get(part)).as("part" + part))
+            .toArray(Column[]::new);
+    Column bytes = greatest(Versions.column(columns.bytes()), lit(0L));
+    Dataset<Row> groups = rows.groupBy(parts).agg(count(lit(1)), sum(bytes));
+    List<Expression> output = Scala.list(groups.queryExecution().analyzed().output());
+    return new PartnerProbe(
+        groups, output.subList(0, key.size()), output.get(key.size()), output.get(key.size() + 1));
+  }
+
+  /** One pass, which counts exactly every key that any of {@code mains} tracks. */
+  public SideProfile measure(List<SideProfile> mains, int trackedKeys, String label) {
+    List<StoredKey> pins = mains.stream().flatMap(main -> main.keys().stream()).toList();
+    Call call = Call.of(new Counter(layout, List.of(), trackedKeys, pins), fields);
+    return new SideProfile(layout, Scan.run(rows, List.of(call), label).get(0));
+  }
+}

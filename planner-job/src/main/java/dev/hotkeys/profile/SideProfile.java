@@ -1,0 +1,94 @@
+package dev.hotkeys.profile;
+
+import static dev.hotkeys.profile.KeySketch.BYTES;
+import static dev.hotkeys.profile.KeySketch.COST;
+import static dev.hotkeys.profile.KeySketch.ROWS;
+
+import dev.hotkeys.decide.Bounds;
+import dev.hotkeys.decide.KeyProfile;
+import dev.hotkeys.decide.Profile;
+import dev.hotkeys.schema.Load;
+import dev.hotkeys.schema.Partner.Duplicates;
+import dev.hotkeys.schema.Totals;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+
+/** What one pass found on one side of a join. */
+public final class SideProfile {
+  private static final List<Bounds> ABSENT = List.of(Bounds.ZERO, Bounds.ZERO);
+
+  private final KeyLayout layout;
+  private final Tally tally;
+
+  SideProfile(KeyLayout layout, Tally tally) {
+    this.layout = layout;
+    this.tally = tally;
+  }
+
+  public Totals totals() {
+    return tally.totals();
+  }
+
+  /** Meaningful for a partner that was declared unique. */
+  public Duplicates duplicates() {
+    return tally.duplicates();
+  }
+
+  public List<DataType> keyTypes() {
+    return layout.types();
+  }
+
+  /** Whether every key fitted, so that all weights are exact. */
+  public boolean isExact() {
+    return floor(ROWS) == 0;
+  }
+
+  /** The keys that either side tracks, in an order that does not depend on the run. */
+  public Profile joinedTo(Optional<SideProfile> partner) {
+    Stream<StoredKey> theirs =
+        partner.stream().flatMap(side -> side.keys().stream()).filter(k -> !KeyLayout.hasNull(k));
+    List<KeyProfile> keys =
+        Stream.concat(keys().stream(), theirs)
+            .sorted()
+            .distinct()
+            .map(key -> describe(key, partner))
+            .toList();
+    long partnerRows = partner.map(side -> side.floor(ROWS)).orElse(0L);
+    long partnerBytes = partner.map(side -> side.floor(BYTES)).orElse(0L);
+    Bounds cost = cost(new Bounds(0, floor(COST)), new Bounds(0, partnerRows));
+    return new Profile(
+        keys,
+        new Load(
+            Math.max(floor(ROWS), partnerRows), Math.max(floor(BYTES), partnerBytes), cost.max()));
+  }
+
+  List<StoredKey> keys() {
+    return tally.sketch().keys();
+  }
+
+  private KeyProfile describe(StoredKey key, Optional<SideProfile> partner) {
+    List<Bounds> own = tally.sketch().bounds(key);
+    List<Bounds> matches =
+        partner.isEmpty() || KeyLayout.hasNull(key)
+            ? ABSENT
+            : partner.get().tally.sketch().bounds(key);
+    return new KeyProfile(
+        layout.text(key),
+        own.get(ROWS),
+        own.get(BYTES),
+        cost(own.get(COST), matches.get(ROWS)),
+        matches.get(ROWS),
+        matches.get(BYTES));
+  }
+
+  /** A row with no match is still handled once. */
+  private static Bounds cost(Bounds declared, Bounds partnerRows) {
+    return declared.times(partnerRows.atLeast(1));
+  }
+
+  private long floor(int weight) {
+    return tally.sketch().floor(weight);
+  }
+}

@@ -1,0 +1,159 @@
+package dev.hotkeys.run;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.profile.KeyProbe;
+import dev.hotkeys.profile.PartnerProbe;
+import dev.hotkeys.profile.SideProfile;
+import dev.hotkeys.source.Source;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Profiles and decides a few days, with as few scans as it can. Plans over one source share a scan
+ * of each day, and the days share a scan of a partner that is the same on all of them.
+ */
+final class BatchPlanner {
+  /** The most keys that the days of a batch may pin in their partner's sketch. */
+  private static final int MAX_PINNED_KEYS = 1 << 18;
+
+  private static final int MAX_DAYS = 16;
+
+  private final List<CheckedPlan> plans;
+
+  /** Undated partners that fitted in the sketch whole, and so need no further scan. */
+  private final Map<List<Object>, SideProfile> exactPartners = new ConcurrentHashMap<>();
+
+  BatchPlanner(List<CheckedPlan> plans) {
+    this.plans = plans;
+  }
+
+  /** How many days a batch should have. */
+  int batchDays() {
+    return plans.stream()
+        .filter(plan -> plan.partner().filter(partner -> !partner.isDated()).isPresent())
+        .mapToInt(plan -> Math.min(MAX_DAYS, MAX_PINNED_KEYS / plan.settings().trackedKeys()))
+        .map(days -> Math.max(1, days))
+        .min()
+        .orElse(1);
+  }
+
+  /** An outcome for each day and plan, in that order. */
+  List<Outcome> plan(List<LocalDate> days) {
+    List<Outcome> outcomes = new ArrayList<>();
+    List<Measured> measured = new ArrayList<>();
+    for (LocalDate day : days) {
+      for (List<CheckedPlan> sharing : group(plans, CheckedPlan::source)) {
+        measure(sharing, day, measured, outcomes);
+      }
+    }
+    for (List<Measured> sharing : group(measured, BatchPlanner::partnerScan)) {
+      outcomes.addAll(decide(sharing));
+    }
+    for (CheckedPlan plan : plans) {
+      days.forEach(plan.source()::release);
+      plan.partner().ifPresent(partner -> days.forEach(partner::release));
+    }
+    outcomes.sort(Comparator.comparing(Outcome::date).thenComparing(done -> done.plan().name()));
+    return outcomes;
+  }
+
+  private static void measure(
+      List<CheckedPlan> sharing, LocalDate day, List<Measured> measured, List<Outcome> outcomes) {
+    Source source = sharing.get(0).source();
+    try {
+      List<Measured> found =
+          source.read(day).map(rows -> scan(sharing, rows, day)).orElse(List.of());
+      if (found.isEmpty() || found.get(0).profile().totals().totalRows() == 0) {
+        sharing.forEach(plan -> outcomes.add(Outcome.Empty.of(plan.settings(), day)));
+      } else {
+        measured.addAll(found);
+      }
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      if (sharing.size() == 1) {
+        outcomes.add(new Outcome.Failed(sharing.get(0).settings(), day, source.explain(e)));
+      } else {
+        // The fault may lie in the SQL of one plan alone.
+        sharing.forEach(plan -> measure(List.of(plan), day, measured, outcomes));
+      }
+    }
+  }
+
+  private static List<Measured> scan(List<CheckedPlan> sharing, Dataset<Row> rows, LocalDate day) {
+    String names = sharing.stream().map(plan -> plan.settings().name()).collect(joining(", "));
+    List<SideProfile> profiles =
+        KeyProbe.measure(
+            rows,
+            sharing.stream().map(plan -> KeyProbe.bind(rows, plan.settings())).toList(),
+            "hotkeys: profile " + names + " for " + day);
+    List<Measured> measured = new ArrayList<>();
+    for (CheckedPlan plan : sharing) {
+      measured.add(
+          new Measured(plan, day, plan.describe(rows, day), profiles.get(measured.size())));
+    }
+    return measured;
+  }
+
+  private List<Outcome> decide(List<Measured> sharing) {
+    CheckedPlan plan = sharing.get(0).plan();
+    Optional<SideProfile> partner;
+    try {
+      partner = plan.partner().flatMap(source -> measurePartner(source, sharing));
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      Exception cause = plan.partner().orElseThrow().explain(e);
+      return sharing.stream()
+          .<Outcome>map(waiting -> new Outcome.Failed(plan.settings(), waiting.day(), cause))
+          .toList();
+    }
+    return sharing.stream().map(waiting -> waiting.decide(partner)).toList();
+  }
+
+  private Optional<SideProfile> measurePartner(Source source, List<Measured> sharing) {
+    Measured first = sharing.get(0);
+    SideProfile known = exactPartners.get(partnerScan(first));
+    if (known != null) {
+      return Optional.of(known);
+    }
+    PlanSettings plan = first.plan().settings();
+    Optional<SideProfile> profile =
+        source
+            .read(first.day())
+            .map(
+                rows ->
+                    PartnerProbe.bind(
+                            rows, plan.partner().orElseThrow(), first.profile().keyTypes())
+                        .measure(
+                            sharing.stream().map(Measured::profile).toList(),
+                            plan.trackedKeys(),
+                            "hotkeys: profile the partner of " + plan.name()));
+    profile
+        .filter(side -> side.isExact() && !source.isDated())
+        .ifPresent(side -> exactPartners.put(partnerScan(first), side));
+    return profile;
+  }
+
+  /** Equal for the days that one scan of the partner can serve. */
+  private static List<Object> partnerScan(Measured measured) {
+    return List.of(
+        measured.plan().settings().name(),
+        measured.profile().keyTypes(),
+        measured.plan().partner().filter(Source::isDated).map(dated -> measured.day()));
+  }
+
+  private static <T> Collection<List<T>> group(List<T> items, Function<T, Object> by) {
+    return items.stream().collect(groupingBy(by, LinkedHashMap::new, toList())).values();
+  }
+}

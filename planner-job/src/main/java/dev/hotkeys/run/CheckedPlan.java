@@ -1,0 +1,64 @@
+package dev.hotkeys.run;
+
+import dev.hotkeys.catalyst.KeyLineage;
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.config.SourceSettings;
+import dev.hotkeys.profile.KeyProbe;
+import dev.hotkeys.profile.PartnerProbe;
+import dev.hotkeys.schema.Input;
+import dev.hotkeys.source.Source;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+
+/** A plan whose sources exist and whose SQL fits their columns. */
+record CheckedPlan(PlanSettings settings, Source source, Optional<Source> partner) {
+
+  /** Checks against the first of the days that has files. It scans nothing. */
+  static CheckedPlan check(
+      PlanSettings settings, List<LocalDate> days, Function<SourceSettings, Source> sources) {
+    Source source = sources.apply(settings.side().source());
+    if (days.size() > 1 && !source.isDated()) {
+      throw settings
+          .side()
+          .source()
+          .location()
+          .refuse(
+              "the source has the same rows on every day, so a range of days means nothing",
+              "Set date-column, put {date} in the source, or plan a single day");
+    }
+    Optional<Source> partner = settings.partner().map(side -> sources.apply(side.side().source()));
+    Optional<List<DataType>> types =
+        firstRows(source, days).map(rows -> KeyProbe.bind(rows, settings).keyTypes());
+    if (types.isPresent() && partner.isPresent()) {
+      firstRows(partner.get(), days)
+          .ifPresent(
+              rows -> PartnerProbe.bind(rows, settings.partner().orElseThrow(), types.get()));
+    }
+    return new CheckedPlan(settings, source, partner);
+  }
+
+  Input describe(Dataset<Row> rows, LocalDate day) {
+    return new Input(
+        source.description(),
+        source.path(),
+        source.table(day),
+        settings.side().key().stream().map(part -> KeyLineage.describe(rows, part.text())).toList(),
+        settings.unknownValues(),
+        null);
+  }
+
+  private static Optional<Dataset<Row>> firstRows(Source source, List<LocalDate> days) {
+    for (LocalDate day : days) {
+      Optional<Dataset<Row>> rows = source.read(day);
+      if (rows.isPresent()) {
+        return rows;
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,65 @@
+package dev.hotkeys.run;
+
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.decide.Decider;
+import dev.hotkeys.decide.Verdict;
+import dev.hotkeys.profile.SideProfile;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.schema.Input;
+import dev.hotkeys.schema.Partner;
+import dev.hotkeys.schema.PlanVersion;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+
+/** A day whose own side has been profiled, and that waits for its partner's profile. */
+record Measured(CheckedPlan plan, LocalDate day, Input input, SideProfile profile) {
+
+  /** Decides the day. The partner's profile is empty if there is no partner or it has no files. */
+  Outcome decide(Optional<SideProfile> partnerProfile) {
+    PlanSettings settings = plan.settings();
+    Verdict verdict = Decider.decide(profile.joinedTo(partnerProfile), settings.policy());
+    Optional<Partner> partner =
+        plan.partner().map(source -> summarize(source.description(), partnerProfile));
+    return new Outcome.Planned(
+        settings,
+        new PlanVersion(
+            settings.name(),
+            day,
+            "",
+            null,
+            input,
+            profile.totals(),
+            partner.orElse(null),
+            settings.policy(),
+            verdict.promise(),
+            verdict.capsHit(),
+            verdict.keys(),
+            partner.filter(side -> side.rows() == 0).map(side -> emptyPartner()).stream()
+                .toList()));
+  }
+
+  private Partner summarize(String description, Optional<SideProfile> side) {
+    if (side.isEmpty()) {
+      return new Partner(description, 0, 0, null);
+    }
+    boolean unique = plan.settings().partner().orElseThrow().unique();
+    return new Partner(
+        description,
+        side.get().totals().totalRows(),
+        side.get().totals().totalBytes(),
+        unique ? side.get().duplicates() : null);
+  }
+
+  private Alert emptyPartner() {
+    return new Alert(
+        "empty-partner",
+        Alert.Level.WARN,
+        "The partner of plan %s has no rows for %s, so costs leave it out"
+            .formatted(plan.settings().name(), day),
+        "Check that the partner's data has arrived, and plan the day again",
+        0,
+        null,
+        List.of());
+  }
+}

@@ -1,0 +1,46 @@
+package dev.hotkeys.source;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkThrowable;
+
+/** Shortens Spark's exceptions to what a user needs from them. */
+public final class SparkErrors {
+  private static final int MAX_LENGTH = 400;
+
+  private SparkErrors() {}
+
+  /** The first line, without Spark's error class, SQL state, position and final full stop. */
+  public static String summary(Throwable thrown) {
+    String message = thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();
+    String line = message.strip().lines().findFirst().orElse("");
+    return StringUtils.abbreviate(line, MAX_LENGTH)
+        .replaceFirst("^\\[[A-Z_.0-9]+] ", "")
+        .replaceFirst("\\s*(SQLSTATE: |; line \\d|\\(line \\d).*", "")
+        .replaceFirst("[.;:\\s]+$", "");
+  }
+
+  /** The root cause, after the file that was being read if Spark names one. */
+  static String cause(Throwable thrown) {
+    List<String> parts = new ArrayList<>();
+    for (Throwable cause : ExceptionUtils.getThrowableList(thrown)) {
+      if (cause instanceof SparkThrowable spark && spark.getMessageParameters() != null) {
+        String file = spark.getMessageParameters().get("path");
+        if (file != null && parts.isEmpty()) {
+          parts.add("in " + file);
+        }
+      }
+    }
+    parts.add(summary(ExceptionUtils.getRootCause(thrown)));
+    return String.join(": ", parts);
+  }
+
+  /** Whether any exception in the chain has a message in which {@code pattern} occurs. */
+  static boolean mentions(Throwable thrown, String pattern) {
+    var wanted = java.util.regex.Pattern.compile(pattern);
+    return ExceptionUtils.getThrowableList(thrown).stream()
+        .anyMatch(cause -> wanted.matcher(String.valueOf(cause.getMessage())).find());
+  }
+}
