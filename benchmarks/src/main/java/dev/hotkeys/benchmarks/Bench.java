@@ -1,0 +1,90 @@
+package dev.hotkeys.benchmarks;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** What the suites share: a session, generated data that is kept, and timing. */
+final class Bench {
+  private static final Path DATA = Path.of(System.getProperty("benchmarks.data"));
+
+  private Bench() {}
+
+  /** Seconds, over several runs. */
+  record Timing(double median, double fastest, double slowest) {
+    static Timing of(double... seconds) {
+      double[] sorted = Arrays.stream(seconds).sorted().toArray();
+      int last = sorted.length - 1;
+      return new Timing((sorted[last / 2] + sorted[(last + 1) / 2]) / 2, sorted[0], sorted[last]);
+    }
+  }
+
+  /** A local Spark on all cores and on loopback, with its defaults but for {@code settings}. */
+  static SparkSession session(Map<String, String> settings) {
+    var builder =
+        SparkSession.builder()
+            .master("local[*]")
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.ui.enabled", "false")
+            .config("spark.ui.showConsoleProgress", "false")
+            .config("spark.sql.warehouse.dir", DATA.resolve("warehouse").toString());
+    settings.forEach(builder::config);
+    return builder.getOrCreate();
+  }
+
+  /** The Parquet folder called {@code name}, written first if it must be. Rename to regenerate. */
+  static String parquet(String name, Supplier<Dataset<Row>> rows) {
+    Path folder = DATA.resolve(name);
+    if (!Files.exists(folder.resolve("_SUCCESS"))) {
+      System.err.println("Generating " + folder);
+      rows.get().write().mode("overwrite").parquet(folder.toString());
+    }
+    return folder.toString();
+  }
+
+  /**
+   * Times each contender {@code runs} times after one warm-up. They take turns, so that a slow
+   * spell of the machine falls on all of them.
+   */
+  static Map<String, Timing> race(int runs, Map<String, Runnable> contenders) {
+    Map<String, double[]> seconds = new LinkedHashMap<>();
+    contenders.forEach(
+        (name, work) -> {
+          work.run();
+          seconds.put(name, new double[runs]);
+        });
+    for (int run = 0; run < runs; run++) {
+      int round = run;
+      contenders.forEach(
+          (name, work) -> Objects.requireNonNull(seconds.get(name))[round] = time(work));
+    }
+    Map<String, Timing> timings = new LinkedHashMap<>();
+    seconds.forEach((name, each) -> timings.put(name, Timing.of(each)));
+    return timings;
+  }
+
+  /** The seconds that one run takes, after the garbage of earlier ones is collected. */
+  static double time(Runnable work) {
+    System.gc();
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  /** The Spark, the JVM and the machine, for the heading of a result. */
+  static String platform(SparkSession spark) {
+    return "Spark %s, Java %s, %s %s cores"
+        .formatted(
+            spark.version(),
+            Runtime.version().feature(),
+            Runtime.getRuntime().availableProcessors(),
+            System.getProperty("os.arch"));
+  }
+}
