@@ -1,6 +1,6 @@
 package dev.hotkeys.benchmarks;
 
-import com.typesafe.config.ConfigValueFactory;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.benchmarks.Bench.Timing;
 import dev.hotkeys.config.PlanSettings;
@@ -103,10 +103,8 @@ public final class ProfileBenchmark {
 
   /** All that {@code plan --dry-run} does for a day. It is not told of the unknown value. */
   private void plan() {
-    Map<String, Object> block =
-        Map.of(
-            "source", Map.of("path", path), "key", "product_id", "payload-bytes", "payload_bytes");
-    PlanSettings plan = PlannerSettings.standalone("events", ConfigValueFactory.fromMap(block));
+    String block = "source.path = %s, key = product_id, payload-bytes = payload_bytes";
+    PlanSettings plan = PlannerSettings.standalone("events", block.formatted(new TextNode(path)));
     Outcome outcome = Planner.plan(spark, plan, LocalDate.EPOCH);
     check(outcome instanceof Outcome.Planned, outcome);
     HotKey top = ((Outcome.Planned) outcome).version().keys().get(0);

@@ -59,6 +59,11 @@ public record PlannerSettings(Setting table, LockSetting lock, List<PlanSettings
     return PlanSettings.read(name, new Block(name, plan), REFERENCE.block(DEFAULTS));
   }
 
+  /** The same, from the HOCON or JSON of the plan's block. */
+  public static PlanSettings standalone(String name, String plan) {
+    return standalone(name, ConfigFactory.parseString(plan).root());
+  }
+
   /** These settings with only the named plans, or with all of them if none is named. */
   public PlannerSettings only(List<String> names) {
     List<String> known = plans.stream().map(PlanSettings::name).toList();
