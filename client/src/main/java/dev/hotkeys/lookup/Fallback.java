@@ -52,7 +52,8 @@ public final class Fallback {
     return table.read(id);
   }
 
-  private static HotKeysException missing(PlanTable table, String plan, String wanted) {
+  /** The error for a version that is not there; {@code wanted} is empty or starts with a space. */
+  public static HotKeysException missing(PlanTable table, String plan, String wanted) {
     return HotKeysException.badInput(
         "Plan " + plan + " has no version" + wanted,
         table.plans().isEmpty()

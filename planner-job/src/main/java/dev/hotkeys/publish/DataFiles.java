@@ -12,20 +12,36 @@ import java.time.format.DateTimeParseException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** Finds the versions of a plan by their Parquet files, whatever the manifests say. */
 final class DataFiles {
+  private static final String PLAN_FOLDER = "plan=";
   private static final Pattern NAME =
       Pattern.compile("data_date=(\\d{4}-\\d\\d-\\d\\d)/[^./][^/]*_(\\d{17})\\.parquet");
 
   private DataFiles() {}
+
+  /** The plans that have a folder of data. */
+  static List<String> plans(PlanTable table) throws IOException {
+    if (!table.files().exists(table.root())) {
+      return List.of();
+    }
+    return Stream.of(table.files().listStatus(table.root()))
+        .map(entry -> entry.getPath().getName())
+        .filter(name -> name.startsWith(PLAN_FOLDER))
+        .map(name -> name.substring(PLAN_FOLDER.length()))
+        .filter(TableLayout::isPlanName)
+        .toList();
+  }
 
   /** Every version that has a file, those of failed writes included. It needs no Hudi. */
   static Set<VersionId> listed(PlanTable table, String plan) throws IOException {

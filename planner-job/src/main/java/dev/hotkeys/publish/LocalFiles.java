@@ -3,14 +3,19 @@ package dev.hotkeys.publish;
 import dev.hotkeys.lookup.PlanTable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hadoop's local file system, without the {@code chmod} process that it starts for each new file
@@ -39,6 +44,36 @@ public class LocalFiles extends RawLocalFileSystem {
   /** New files keep the permissions that the process's umask gave them. */
   @Override
   public void setPermission(Path path, FsPermission permission) {}
+
+  /**
+   * A file with a failed write fails to close too, as on HDFS. Hudi renames a commit into place
+   * whenever it has closed, so a full disk would otherwise commit a torn one.
+   */
+  @Override
+  public FSDataOutputStream create(
+      Path path, boolean overwrite, int buffer, short copies, long block, Progressable progress)
+      throws IOException {
+    OutputStream file = super.create(path, overwrite, buffer, copies, block, progress);
+    return new FSDataOutputStream(
+        new ProxyOutputStream(file) {
+          private @Nullable IOException failure;
+
+          @Override
+          protected void handleIOException(IOException e) throws IOException {
+            failure = e;
+            throw e;
+          }
+
+          @Override
+          public void close() throws IOException {
+            super.close();
+            if (failure != null) {
+              throw new IOException(path + " is incomplete", failure);
+            }
+          }
+        },
+        null);
+  }
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {

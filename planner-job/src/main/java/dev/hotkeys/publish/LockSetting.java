@@ -23,7 +23,7 @@ public sealed interface LockSetting {
    */
   record ZooKeeper(String servers, String path) implements LockSetting {
     private static final String SERVER =
-        "(?:[\\w.-]++|\\[[\\p{XDigit}:]++])(?::(?:[1-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d|655[0-2]\\d|6553[0-5]))?";
+        "(?:[\\w.-]++|\\[[\\p{XDigit}:]++])(?::(?:[1-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d|655[0-2]\\d|6553[0-5])(?!\\d))?";
     private static final Pattern ADDRESS =
         Pattern.compile(
             "zookeeper://(" + SERVER + "(?:," + SERVER + ")*+)((?:/\\.*+[\\w=-][\\w.=-]*+)++)/?");

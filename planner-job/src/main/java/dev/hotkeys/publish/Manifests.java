@@ -7,6 +7,7 @@ import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import org.apache.hadoop.fs.Path;
 
 /** Writes and removes manifests. The caller holds the table's lock. */
@@ -28,6 +29,15 @@ final class Manifests {
   static void remove(PlanTable table, VersionId id) throws IOException {
     if (!table.files().delete(path(table, id), false) && exists(table, id)) {
       throw new IOException("the manifest of " + id + " cannot be deleted");
+    }
+  }
+
+  /** Lookups list months until they find a version, so empty ones would slow them. */
+  static void removeEmptyMonths(PlanTable table, List<VersionId> removed) throws IOException {
+    for (Path month : removed.stream().map(id -> path(table, id).getParent()).distinct().toList()) {
+      if (table.files().exists(month) && table.files().listStatus(month).length == 0) {
+        table.files().delete(month, false);
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package dev.hotkeys.publish;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.hudi.HudiTable;
 import dev.hotkeys.hudi.HudiTable.DataFile;
+import dev.hotkeys.lookup.Fallback;
 import dev.hotkeys.lookup.PlanTable;
 import dev.hotkeys.lookup.Secrets;
 import dev.hotkeys.schema.PlanVersion;
@@ -14,6 +15,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,12 +59,7 @@ public final class Publisher implements AutoCloseable {
   public static Publisher open(PlanTable table, LockSetting setting) {
     PlanTable fast = LocalFiles.speedUp(table);
     TableLock lock = TableLock.of(fast, setting);
-    try {
-      TableLocation.check(fast);
-    } catch (IOException e) {
-      throw failure("open", table, e);
-    }
-    return new Publisher(fast, lock);
+    return new Publisher(attempt("open", table, () -> TableLocation.check(fast)), lock);
   }
 
   /** Adds a version, and returns it with its number. */
@@ -69,9 +67,34 @@ public final class Publisher implements AutoCloseable {
     return locked("publish to", hudi -> commit(hudi, unpublished));
   }
 
+  /** Adds a copy of an earlier version that becomes the plan's current one, and returns it. */
+  public PlanVersion rollBack(String plan, Rollback rollback) {
+    requireVersions(plan);
+    repair(plan);
+    return locked("roll back", hudi -> commit(hudi, rollback.prepare(table, plan)));
+  }
+
+  /** Deletes versions, and returns which. */
+  public Removal expire(String plan, Expiry expiry) {
+    requireVersions(plan);
+    return locked(
+        "expire versions of",
+        hudi -> {
+          Removal removal = Removal.choose(table, hudi, plan, expiry);
+          removal.carryOut(table, hudi);
+          return removal;
+        });
+  }
+
+  /** What {@link #expire} would delete. */
+  public Removal preview(String plan, Expiry expiry) {
+    requireVersions(plan);
+    return attempt("read", table, () -> Removal.choose(table, loading.join(), plan, expiry));
+  }
+
   /** Rebuilds a plan's missing manifests, checks its newest versions, and logs what it finds. */
   public void repair(String plan) {
-    for (Finding found : repair(plan, VERSIONS_TO_CHECK)) {
+    for (Finding found : mend(plan, VERSIONS_TO_CHECK)) {
       LOG.warn(
           "{}, {}: {}",
           new VersionId(plan, found.date(), found.version()),
@@ -80,9 +103,21 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  /** As {@link #repair(String)}, but checks every version. Oldest first. */
+  /** As {@link #repair}, but checks every version. Oldest first. */
   public List<Finding> repairAll(String plan) {
-    return repair(plan, Integer.MAX_VALUE);
+    requireVersions(plan);
+    return mend(plan, Integer.MAX_VALUE);
+  }
+
+  /** The plans that have data or manifests, sorted. Fails if there is none. */
+  public List<String> plans() {
+    NavigableSet<String> plans = new TreeSet<>(table.plans());
+    plans.addAll(attempt("list", table, () -> DataFiles.plans(table)));
+    if (plans.isEmpty()) {
+      throw HotKeysException.badInput(
+          "There is no plan in " + table, "Check the path, or run the planner");
+    }
+    return List.copyOf(plans);
   }
 
   /** Waits for Hudi to finish loading, so that no thread outlives the publisher. */
@@ -91,14 +126,17 @@ public final class Publisher implements AutoCloseable {
     loading.handle((hudi, failure) -> true).join();
   }
 
-  private List<Finding> repair(String plan, int toRead) {
-    Repair repair = new Repair(table);
-    try {
-      NavigableSet<VersionId> suspects = repair.suspects(plan, toRead);
-      return suspects.isEmpty() ? List.of() : locked("repair", hudi -> repair.mend(hudi, suspects));
-    } catch (IOException e) {
-      throw failure("repair", table, e);
+  /** Comes before the lock, whose file would leave a folder at a mistyped path. */
+  private void requireVersions(String plan) {
+    if (!plans().contains(TableLayout.checkPlanName(plan))) {
+      throw Fallback.missing(table, plan, "");
     }
+  }
+
+  private List<Finding> mend(String plan, int toRead) {
+    Repair repair = new Repair(table);
+    NavigableSet<VersionId> suspects = attempt("list", table, () -> repair.suspects(plan, toRead));
+    return suspects.isEmpty() ? List.of() : locked("repair", hudi -> repair.mend(hudi, suspects));
   }
 
   private PlanVersion commit(HudiTable hudi, PlanVersion unpublished) throws IOException {
@@ -122,23 +160,29 @@ public final class Publisher implements AutoCloseable {
   }
 
   private <T> T locked(String verb, Work<T> work) {
-    try {
-      HudiTable hudi = loading.join();
-      try (Closeable unused = lock.acquire(table, LOCK_PATIENCE)) {
-        return work.run(hudi);
-      }
-    } catch (HotKeysException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      throw failure(verb, table, e);
-    }
+    return attempt(
+        verb,
+        table,
+        () -> {
+          HudiTable hudi = loading.join();
+          try (Closeable unused = lock.acquire(table, LOCK_PATIENCE)) {
+            TableLocation.claim(table);
+            return work.run(hudi);
+          }
+        });
   }
 
-  private static HotKeysException failure(String verb, PlanTable table, Exception e) {
-    return HotKeysException.failed(
-        "Cannot %s the table at %s: %s".formatted(verb, table, cause(e)),
-        "Check that it is reachable, has space and that this user may write to it, and run again",
-        e);
+  private static <T> T attempt(String verb, PlanTable table, Callable<T> work) {
+    try {
+      return work.call();
+    } catch (HotKeysException e) {
+      throw e;
+    } catch (Exception e) { // Hudi wraps each IOException in an unchecked one of its own.
+      throw HotKeysException.failed(
+          "Cannot %s the table at %s: %s".formatted(verb, table, cause(e)),
+          "Check that it is reachable, has space and that this user may write to it, and run again",
+          e);
+    }
   }
 
   private static String cause(Throwable thrown) {

@@ -5,6 +5,7 @@ import dev.hotkeys.HotKeysException;
 import dev.hotkeys.hudi.HudiTable;
 import dev.hotkeys.hudi.HudiTable.DataFile;
 import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.lookup.Secrets;
 import dev.hotkeys.lookup.VersionFile;
 import dev.hotkeys.publish.Finding.Outcome;
 import dev.hotkeys.schema.Manifest;
@@ -52,41 +53,44 @@ final class Repair {
       if (reads(id)) {
         continue;
       }
+      DataFile file = committed.get(id);
       try {
-        DataFile file = committed.get(id);
-        Optional<Manifest> manifest = manifest(id);
+        Optional<Manifest> old = manifest(id);
         if (file != null) {
-          findings.add(rebuild(id, file.path(), manifest));
+          findings.add(rebuild(id, file.path(), old));
         } else if (Manifests.exists(table, id)) {
           Manifests.remove(table, id);
           findings.add(new Finding(id, Outcome.REMOVED, "its data file is gone"));
         }
       } catch (HotKeysException newerFormat) {
         findings.add(new Finding(id, Outcome.UNREADABLE, newerFormat.problem()));
+      } catch (IOException e) { // One bad version must not stop tonight's run.
+        findings.add(new Finding(id, Outcome.UNREADABLE, Secrets.redact(e.toString())));
       }
     }
     return findings;
   }
 
+  /** Vouches for a file only if it agrees with the checksum on record, if any, and reads whole. */
   private Finding rebuild(VersionId id, String file, Optional<Manifest> old) throws IOException {
-    Finding damaged = new Finding(id, Outcome.UNREADABLE, file + " is damaged");
     byte[] content = table.bytes(file);
-    Manifest fresh = Manifest.of(id, file, content);
-    if (old.isPresent()
-        && old.get().file().equals(file)
-        && old.get().fileCrc32() != fresh.fileCrc32()) {
-      return damaged;
-    }
-    try {
-      VersionFile.verify(id, content, table.hadoop());
-    } catch (HotKeysException newerFormat) {
-      throw newerFormat;
-    } catch (IOException | RuntimeException e) { // Parquet has many ways to reject a file.
-      return damaged;
+    long checksum = Manifest.of(id, file, content).fileCrc32();
+    if (old.filter(was -> was.file().equals(file) && was.fileCrc32() != checksum).isPresent()
+        || !parses(id, content)) {
+      return new Finding(id, Outcome.UNREADABLE, "its data file is damaged: " + file);
     }
     String fault = Manifests.exists(table, id) ? "damaged" : "missing";
     Manifests.write(table, id, file, content);
     return new Finding(id, Outcome.REBUILT, "its manifest was " + fault);
+  }
+
+  private boolean parses(VersionId id, byte[] content) {
+    try {
+      VersionFile.parse(id, content, table.hadoop());
+      return true;
+    } catch (IOException damaged) {
+      return false;
+    }
   }
 
   private Optional<Manifest> manifest(VersionId id) throws IOException {

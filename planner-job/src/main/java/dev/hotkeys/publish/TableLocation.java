@@ -30,21 +30,33 @@ final class TableLocation {
         TableRows.PARTITION_COLUMNS);
   }
 
-  static void check(PlanTable table) throws IOException {
+  /** Returns the table if it is ours or its path is free. */
+  static PlanTable check(PlanTable table) throws IOException {
     if (table.files() instanceof RawLocalFileSystem local) {
       checkWritable(table, local.pathToFile(table.root()));
     }
-    // Listed first, because a table that is being created has its properties before any data.
+    // In this order, because a table that is being created gets our folder before anything else.
     Optional<String> content = anyContent(table);
     Properties hudi = properties(table);
+    if (table.files().exists(table.resolve(TableLayout.HOME))) {
+      return table;
+    }
     if (hudi.isEmpty()) {
-      if (content.isPresent() && !table.files().exists(table.resolve(TableLayout.HOME))) {
+      if (content.isPresent()) {
         throw occupied(table, "other data, such as " + content.get());
       }
     } else if (!NAME.equals(hudi.getProperty("hoodie.table.name"))
         || !String.join(",", TableRows.RECORD_KEY)
             .equals(hudi.getProperty("hoodie.table.recordkey.fields"))) {
       throw occupied(table, "another Hudi table, " + hudi.getProperty("hoodie.table.name"));
+    }
+    return table;
+  }
+
+  /** Marks the path as ours, so that a table whose creation was cut short is still recognized. */
+  static void claim(PlanTable table) throws IOException {
+    if (!table.files().mkdirs(table.resolve(TableLayout.HOME))) {
+      throw new IOException(TableLayout.HOME + " cannot be created");
     }
   }
 

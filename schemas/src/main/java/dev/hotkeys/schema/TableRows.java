@@ -4,17 +4,18 @@ import static dev.hotkeys.schema.PlanJson.MAPPER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.HotKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a version into the table's rows and back. Row 0 is the summary and each further row is a
@@ -58,25 +59,70 @@ public final class TableRows {
 
   /** Reads the rows of one version, in any order, and fails unless all of them are there. */
   public static PlanVersion fromRows(List<Map<String, Object>> rows) throws IOException {
-    List<ObjectNode> ordered = new ArrayList<>();
+    HotKey[] keys = new HotKey[Math.max(0, rows.size() - 1)];
+    String summary = "";
     for (Map<String, Object> row : rows) {
-      ObjectNode json = MAPPER.valueToTree(row);
-      ordered.add(json);
+      int position = column(row, POSITION, Integer.class);
+      if (position == 0) {
+        summary = column(row, SUMMARY, String.class);
+      } else if (position > 0 && position <= keys.length) {
+        keys[position - 1] = key(row);
+      }
     }
-    ordered.sort(Comparator.comparingInt(row -> row.path(POSITION).asInt()));
-    if (ordered.isEmpty()
-        || !(MAPPER.readTree(ordered.get(0).path(SUMMARY).asText()) instanceof ObjectNode json)) {
+    if (!(MAPPER.readTree(summary) instanceof ObjectNode json)) {
       throw new IOException("it has no summary row");
     }
-    ArrayNode keys = json.putArray(KEYS);
-    for (ObjectNode row : ordered.subList(1, ordered.size())) {
-      row.set(KEY, MAPPER.readTree(row.path(KEY).asText()));
-      keys.add(row);
+    if (keys.length != json.path(KEY_COUNT).asInt() || Arrays.asList(keys).contains(null)) {
+      throw new IOException("it does not have its " + json.path(KEY_COUNT) + " keys");
     }
-    if (keys.size() != json.path(KEY_COUNT).asInt()) {
-      throw new IOException("it has " + keys.size() + " keys of " + json.path(KEY_COUNT));
+    json.putArray(KEYS);
+    PlanVersion head = PlanJson.fromJson(json);
+    return new PlanVersion(
+        head.plan(),
+        head.date(),
+        head.version(),
+        head.restoredFrom(),
+        head.input(),
+        head.totals(),
+        head.partner(),
+        head.policy(),
+        head.promise(),
+        head.capsHit(),
+        List.of(keys),
+        head.alerts());
+  }
+
+  private static HotKey key(Map<String, Object> row) throws IOException {
+    List<@Nullable String> parts = new ArrayList<>();
+    for (JsonNode part : MAPPER.readTree(column(row, KEY, String.class))) {
+      parts.add(part.textValue());
     }
-    return PlanJson.fromJson(json);
+    return new HotKey(
+        parts,
+        column(row, "rows", Long.class),
+        column(row, "rows_min", Long.class),
+        column(row, "rows_max", Long.class),
+        column(row, "bytes", Long.class),
+        column(row, "bytes_min", Long.class),
+        column(row, "bytes_max", Long.class),
+        column(row, "cost", Long.class),
+        column(row, "cost_min", Long.class),
+        column(row, "cost_max", Long.class),
+        column(row, "partner_rows", Long.class),
+        column(row, "partner_bytes", Long.class),
+        column(row, "hot", Boolean.class),
+        column(row, "salts", Integer.class),
+        column(row, "partner_salts", Integer.class),
+        column(row, "reason", String.class));
+  }
+
+  private static <T> T column(Map<String, Object> row, String name, Class<T> type)
+      throws IOException {
+    Object value = row.get(name);
+    if (value == null || !type.isInstance(value)) {
+      throw new IOException("a row lacks the column " + name);
+    }
+    return type.cast(value);
   }
 
   private static Map<String, Object> row(PlanVersion version, int position, ObjectNode columns) {

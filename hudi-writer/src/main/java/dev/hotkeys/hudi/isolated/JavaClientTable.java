@@ -1,5 +1,6 @@
 package dev.hotkeys.hudi.isolated;
 
+import static java.lang.Character.isDigit;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
@@ -26,6 +27,7 @@ import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -38,6 +40,7 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 public final class JavaClientTable implements HudiTable {
   private final Configuration hadoop;
   private final Definition definition;
+  private final Path metaFolder;
   private final Schema schema;
   private final HoodieJavaEngineContext engine;
   private final HoodieWriteConfig settings;
@@ -46,6 +49,7 @@ public final class JavaClientTable implements HudiTable {
     Settings.isolate(hadoop, definition);
     this.hadoop = hadoop;
     this.definition = definition;
+    this.metaFolder = new Path(definition.location(), HoodieTableMetaClient.METAFOLDER_NAME);
     this.schema = new Schema.Parser().parse(definition.avroSchema());
     this.engine = new HoodieJavaEngineContext(new HadoopStorageConfiguration(hadoop));
     this.settings = Settings.write(definition);
@@ -76,6 +80,9 @@ public final class JavaClientTable implements HudiTable {
 
   @Override
   public List<DataFile> committedFiles(Collection<String> partitions) throws IOException {
+    if (!hasInstants()) {
+      return List.of();
+    }
     HoodieTableMetaClient table = load();
     HoodieTimeline commits = table.getCommitsTimeline().filterCompletedInstants();
     List<DataFile> files = new ArrayList<>();
@@ -138,11 +145,16 @@ public final class JavaClientTable implements HudiTable {
     return timeline.lastInstant().map(HoodieInstant::requestedTime).orElse("");
   }
 
+  private boolean hasInstants() throws IOException {
+    FileSystem files = metaFolder.getFileSystem(hadoop);
+    return files.exists(metaFolder)
+        && files.listStatus(metaFolder, file -> isDigit(file.getName().charAt(0))).length > 0;
+  }
+
   private HoodieTableMetaClient load() throws IOException {
-    Path properties = new Path(definition.location(), ".hoodie/hoodie.properties");
-    FileSystem files = properties.getFileSystem(hadoop);
-    // The file is empty if the process that was creating the table died.
-    if (!files.exists(properties) || files.getFileStatus(properties).getLen() == 0) {
+    Path properties = new Path(metaFolder, HoodieTableConfig.HOODIE_PROPERTIES_FILE);
+    // Hudi writes its properties in place, so only a later instant shows that they are whole.
+    if (!hasInstants() || !properties.getFileSystem(hadoop).exists(properties)) {
       return Settings.table(definition).initTable(engine.getStorageConf(), definition.location());
     }
     return HoodieTableMetaClient.builder()

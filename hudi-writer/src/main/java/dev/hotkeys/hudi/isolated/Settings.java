@@ -27,6 +27,9 @@ final class Settings {
           // Rows are never looked up, and a Bloom filter would be a hundred times their size.
           Map.entry("hoodie.index.type", "SIMPLE"),
           Map.entry("hoodie.parquet.bloom.filter.enabled", "false"),
+          // The only encoding that the client reads, as FORMAT.md says.
+          Map.entry("hoodie.parquet.dictionary.enabled", "false"),
+          Map.entry("hoodie.parquet.compression.codec", "gzip"),
           // One insert is one file, whatever its size.
           Map.entry("hoodie.parquet.max.file.size", String.valueOf(1L << 40)),
           // The caller holds the lock, so an unfinished write is a dead one.

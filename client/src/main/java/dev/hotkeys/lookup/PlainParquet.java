@@ -1,0 +1,159 @@
+package dev.hotkeys.lookup;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.CRC32;
+import java.util.zip.GZIPInputStream;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.Util;
+
+/**
+ * Reads the part of Parquet that the planner writes: flat columns in plain-encoded, gzipped pages
+ * with checksums. Parquet's own library parses the footer and the page headers. Its record reader
+ * is left out because it loads a thousand classes, which more than doubles a job's first lookup.
+ */
+final class PlainParquet {
+  private static final int TRAILER_BYTES = 8;
+  private static final Set<Type> TYPES =
+      Set.of(Type.BOOLEAN, Type.INT32, Type.INT64, Type.BYTE_ARRAY);
+
+  private PlainParquet() {}
+
+  /** The rows, without nulls and without Hudi's own columns. Every page is checked. */
+  static List<Map<String, Object>> rows(byte[] file) throws IOException {
+    int end = file.length - TRAILER_BYTES;
+    int footerBytes = ByteBuffer.wrap(file).order(LITTLE_ENDIAN).getInt(end);
+    require(footerBytes > 0 && footerBytes < end, "has no footer");
+    FileMetaData footer = Util.readFileMetaData(from(file, end - footerBytes));
+    Set<String> optional = new HashSet<>();
+    for (SchemaElement column : footer.getSchema()) {
+      if (column.getRepetition_type() == FieldRepetitionType.OPTIONAL) {
+        optional.add(column.getName());
+      }
+    }
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (RowGroup group : footer.getRow_groups()) {
+      require(group.getNum_rows() <= file.length, "claims more rows than it has bytes");
+      List<Map<String, Object>> groupRows = new ArrayList<>();
+      for (int i = 0; i < group.getNum_rows(); i++) {
+        groupRows.add(new HashMap<>(64));
+      }
+      for (ColumnChunk chunk : group.getColumns()) {
+        ColumnMetaData column = chunk.getMeta_data();
+        String name = column.getPath_in_schema().get(0);
+        if (column.getPath_in_schema().size() == 1 && TYPES.contains(column.getType())) {
+          readColumn(file, column, optional.contains(name), groupRows);
+        }
+      }
+      rows.addAll(groupRows);
+    }
+    return rows;
+  }
+
+  private static void readColumn(
+      byte[] file, ColumnMetaData column, boolean optional, List<Map<String, Object>> rows)
+      throws IOException {
+    String name = column.getPath_in_schema().get(0);
+    InputStream pages = from(file, Math.toIntExact(column.getData_page_offset()));
+    for (int row = 0; row < rows.size(); ) {
+      PageHeader header = Util.readPageHeader(pages);
+      byte[] page = pages.readNBytes(header.getCompressed_page_size());
+      CRC32 checksum = new CRC32();
+      checksum.update(page);
+      require(header.getCrc() == (int) checksum.getValue(), "has a damaged page in " + name);
+      require(
+          header.isSetData_page_header()
+              && header.getData_page_header().getEncoding() == Encoding.PLAIN
+              && column.getCodec() == CompressionCodec.GZIP,
+          "is not encoded as the planner encodes it");
+      int count = header.getData_page_header().getNum_values();
+      if (!name.startsWith("_")) {
+        try (InputStream plain = new GZIPInputStream(from(page, 0))) {
+          ByteBuffer values = ByteBuffer.wrap(plain.readAllBytes()).order(LITTLE_ENDIAN);
+          readPage(values, name, column.getType(), optional, rows.subList(row, row + count));
+        }
+      }
+      row += count;
+    }
+  }
+
+  private static void readPage(
+      ByteBuffer page, String name, Type type, boolean optional, List<Map<String, Object>> rows)
+      throws IOException {
+    BitSet nulls = optional ? readNulls(page, rows.size()) : new BitSet();
+    BitSet flags = type == Type.BOOLEAN ? BitSet.valueOf(page) : new BitSet();
+    int flag = 0;
+    for (int i = nulls.nextClearBit(0); i < rows.size(); i = nulls.nextClearBit(i + 1)) {
+      Object value =
+          switch (type) {
+            case BOOLEAN -> flags.get(flag++);
+            case INT32 -> page.getInt();
+            case INT64 -> page.getLong();
+            default -> readText(page);
+          };
+      rows.get(i).put(name, value);
+    }
+    require(page.remaining() == (flag + 7) / 8, "has a page of the wrong type in " + name);
+  }
+
+  private static String readText(ByteBuffer page) {
+    int length = page.getInt();
+    String text = new String(page.array(), page.arrayOffset() + page.position(), length, UTF_8);
+    page.position(page.position() + length);
+    return text;
+  }
+
+  /** Definition levels of one bit: runs that either repeat a level or pack eight to the byte. */
+  private static BitSet readNulls(ByteBuffer page, int count) throws IOException {
+    int length = page.getInt();
+    InputStream runs = from(page.array(), page.arrayOffset() + page.position());
+    page.position(page.position() + length);
+    BitSet nulls = new BitSet();
+    for (int row = 0; row < count; ) {
+      require(runs.available() > page.remaining(), "has a page with too few rows");
+      int header = BytesUtils.readUnsignedVarInt(runs);
+      boolean packed = (header & 1) == 1;
+      int levels = packed ? 8 * (header >>> 1) : header >>> 1;
+      int bits = 0;
+      for (int i = 0; i < levels && row < count; i++) {
+        if (packed ? i % 8 == 0 : i == 0) {
+          bits = runs.read();
+        }
+        nulls.set(row++, ((packed ? bits >> (i % 8) : bits) & 1) == 0);
+      }
+    }
+    return nulls;
+  }
+
+  private static InputStream from(byte[] bytes, int offset) {
+    return new ByteArrayInputStream(bytes, offset, bytes.length - offset);
+  }
+
+  private static void require(boolean condition, String otherwise) throws IOException {
+    if (!condition) {
+      throw new IOException("its file " + otherwise);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.publish.Expiry;
+import dev.hotkeys.publish.LockSetting;
+import dev.hotkeys.publish.Publisher;
+import dev.hotkeys.publish.Removal;
+import dev.hotkeys.text.TextTable;
+import dev.hotkeys.text.Units;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Delete old versions of a plan. The newest always stays.")
+final class ExpireCommand implements Callable<Integer> {
+  @Mixin private TableOptions table;
+  @Mixin private LockOption lock;
+  @Mixin private Console console;
+
+  @ArgGroup(multiplicity = "1")
+  private Choice choice;
+
+  @Option(names = "--dry-run", description = "List the versions, and delete nothing.")
+  private boolean dryRun;
+
+  private static final class Choice {
+    @Option(
+        names = "--keep-days",
+        paramLabel = "N",
+        description = "Keep the N dates up to the newest version's.")
+    private @Nullable Integer days;
+
+    @Option(names = "--keep", paramLabel = "N", description = "Keep the newest N versions.")
+    private @Nullable Integer count;
+
+    @Option(names = "--before", paramLabel = "DATE", description = "Delete earlier dates.")
+    private @Nullable LocalDate before;
+
+    @Option(names = "--only", paramLabel = "VERSION", description = "Delete this one version.")
+    private @Nullable String version;
+
+    Expiry expiry() {
+      if (days != null) {
+        return Expiry.keepDays(positive("--keep-days", days), LocalDate.now(ZoneOffset.UTC));
+      }
+      if (count != null) {
+        return Expiry.keepVersions(positive("--keep", count));
+      }
+      return before != null
+          ? Expiry.before(before)
+          : Expiry.version(Objects.requireNonNull(version));
+    }
+  }
+
+  record Expired(LocalDate date, String version, long bytes) {}
+
+  record Result(String plan, boolean dryRun, long bytes, List<Expired> versions) {}
+
+  @Override
+  public Integer call() {
+    Expiry expiry = choice.expiry();
+    LockSetting setting = lock.setting();
+    Removal removal;
+    // A dry run writes nothing, so it needs no lock on any file system.
+    try (var publisher =
+        Publisher.open(table.open(), dryRun ? LockSetting.SINGLE_WRITER : setting)) {
+      removal =
+          dryRun ? publisher.preview(table.plan(), expiry) : publisher.expire(table.plan(), expiry);
+    }
+    List<Expired> versions =
+        removal.versions().stream()
+            .map(id -> new Expired(id.date(), id.version(), removal.bytes(id)))
+            .toList();
+    long bytes = versions.stream().mapToLong(Expired::bytes).sum();
+    if (console.wantsJson()) {
+      console.printJson(new Result(table.plan(), dryRun, bytes, versions));
+    } else {
+      print(versions, bytes);
+    }
+    return ExitStatus.DONE;
+  }
+
+  private void print(List<Expired> versions, long bytes) {
+    if (versions.isEmpty()) {
+      console.out().println("No version of " + table.plan() + " is old enough to expire.");
+      return;
+    }
+    TextTable lines = new TextTable("date", "version", ">size");
+    versions.forEach(gone -> lines.add(gone.date(), gone.version(), Units.bytes(gone.bytes())));
+    console.out().print(lines);
+    console
+        .out()
+        .printf(
+            dryRun ? "Would expire %s %s and free %s.%n" : "Expired %s %s and freed %s.%n",
+            Units.count(versions.size()),
+            versions.size() == 1 ? "version" : "versions",
+            Units.bytes(bytes));
+  }
+
+  private static int positive(String option, int value) {
+    if (value < 1) {
+      throw HotKeysException.badInput(option + " is " + value, "Give 1 or more");
+    }
+    return value;
+  }
+}

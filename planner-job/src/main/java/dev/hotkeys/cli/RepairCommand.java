@@ -1,0 +1,60 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.publish.Finding;
+import dev.hotkeys.publish.Publisher;
+import dev.hotkeys.text.TextTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = {
+      "Check every version, and rebuild lost or damaged manifests from Hudi.",
+      "Fails if a version is left that cannot be read."
+    })
+final class RepairCommand implements Callable<Integer> {
+  @Option(names = "--table", required = true, paramLabel = "PATH", description = "The table.")
+  private String table;
+
+  @Option(names = "--plan", paramLabel = "NAME", description = "Only this plan.")
+  private @Nullable String plan;
+
+  @Mixin private LockOption lock;
+  @Mixin private Console console;
+
+  @Override
+  public Integer call() {
+    List<Finding> findings = new ArrayList<>();
+    List<String> plans;
+    try (var publisher =
+        Publisher.open(PlanTable.open(TableOptions.hadoop(), table), lock.setting())) {
+      plans = plan == null ? publisher.plans() : List.of(plan);
+      for (String name : plans) {
+        findings.addAll(publisher.repairAll(name));
+      }
+    }
+    if (console.wantsJson()) {
+      console.printJson(findings);
+    } else if (findings.isEmpty()) {
+      console.out().println("Every version of " + String.join(", ", plans) + " is whole.");
+    } else {
+      TextTable lines = new TextTable("plan", "date", "version", "outcome", "reason");
+      for (Finding found : findings) {
+        lines.add(found.plan(), found.date(), found.version(), found.outcome(), found.reason());
+      }
+      console.out().print(lines);
+    }
+    if (findings.stream().noneMatch(found -> found.outcome() == Finding.Outcome.UNREADABLE)) {
+      return ExitStatus.DONE;
+    }
+    console.progress(
+        "error: Some versions cannot be read. Run the planner again for their dates, and then"
+            + " delete each with 'hotkeys expire --only VERSION'.");
+    return ExitStatus.FAILED;
+  }
+}

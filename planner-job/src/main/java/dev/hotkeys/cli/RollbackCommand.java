@@ -1,0 +1,59 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.publish.Publisher;
+import dev.hotkeys.publish.Rollback;
+import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.schema.PlanVersion;
+import java.time.LocalDate;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = {
+      "Make an earlier version of a plan current, by adding a copy of it.",
+      "Without --to or --to-date, each rollback goes one version further back."
+    })
+final class RollbackCommand implements Callable<Integer> {
+  @Mixin private TableOptions table;
+  @Mixin private LockOption lock;
+  @Mixin private Console console;
+  @ArgGroup private Target target = new Target();
+
+  private static final class Target {
+    @Option(names = "--to", paramLabel = "VERSION", description = "Restore this version.")
+    private @Nullable String version;
+
+    @Option(
+        names = "--to-date",
+        paramLabel = "DATE",
+        description = "Restore the last version of this date.")
+    private @Nullable LocalDate date;
+
+    Rollback rollback() {
+      if (version != null) {
+        return new Rollback.ToVersion(version);
+      }
+      return date != null ? new Rollback.ToDate(date) : new Rollback.Previous();
+    }
+  }
+
+  @Override
+  public Integer call() {
+    PlanVersion restored;
+    try (Publisher publisher = Publisher.open(table.open(), lock.setting())) {
+      restored = publisher.rollBack(table.plan(), target.rollback());
+    }
+    if (console.wantsJson()) {
+      console.printJson(PlanJson.toJson(restored));
+    } else {
+      console
+          .out()
+          .println(restored.id() + " is now current: a copy of version " + restored.restoredFrom());
+    }
+    return ExitStatus.DONE;
+  }
+}

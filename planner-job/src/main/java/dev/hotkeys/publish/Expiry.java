@@ -1,0 +1,52 @@
+package dev.hotkeys.publish;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.schema.VersionId;
+import java.time.LocalDate;
+import java.util.List;
+
+/** Which versions to expire. Whatever it says, the newest version stays. */
+public interface Expiry {
+
+  /** Chooses from all of a plan's versions, which come newest first and are at least one. */
+  List<VersionId> choose(List<VersionId> versions);
+
+  static Expiry before(LocalDate day) {
+    return versions -> versions.stream().filter(id -> id.date().isBefore(day)).toList();
+  }
+
+  static Expiry keepVersions(int count) {
+    return versions -> versions.stream().skip(count).toList();
+  }
+
+  /**
+   * Keeps this many dates, up to the newest version's, so that a plan that has stopped running
+   * keeps its history. A version dated after {@code today} does not move that window.
+   */
+  static Expiry keepDays(int days, LocalDate today) {
+    return versions -> {
+      LocalDate newest = versions.get(0).date();
+      LocalDate last = newest.isAfter(today) ? today : newest;
+      return before(last.minusDays(days - 1L)).choose(versions);
+    };
+  }
+
+  static Expiry version(String version) {
+    return versions -> {
+      VersionId newest = versions.get(0);
+      if (newest.version().equals(version)) {
+        throw HotKeysException.badInput(
+            newest + " is the newest, which never expires",
+            "Run the planner or roll back, and then expire it");
+      }
+      List<VersionId> chosen =
+          versions.stream().filter(id -> id.version().equals(version)).toList();
+      if (chosen.isEmpty()) {
+        throw HotKeysException.badInput(
+            "Plan " + newest.plan() + " has no version numbered " + version,
+            "'hotkeys history' lists its versions");
+      }
+      return chosen;
+    };
+  }
+}

@@ -1,0 +1,77 @@
+package dev.hotkeys.publish;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.lookup.Fallback;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.VersionId;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Which version a rollback restores. Readers order versions by date first, so a repeat under its
+ * own date would stay behind the current version; it takes the current version's date.
+ */
+public sealed interface Rollback {
+
+  /** The version before the one in effect. Repeated, it steps further back each time. */
+  record Previous() implements Rollback {}
+
+  record ToVersion(String version) implements Rollback {}
+
+  /** The last version of this date. */
+  record ToDate(LocalDate date) implements Rollback {}
+
+  /** The unpublished version that does the rollback. */
+  default PlanVersion prepare(PlanTable table, String plan) {
+    List<VersionId> versions = table.versions(plan).toList();
+    VersionId target = choose(table, plan, versions);
+    VersionId current = versions.get(0);
+    if (target.equals(current)) {
+      throw HotKeysException.badInput(
+          current + " is already current", "Name an earlier one; 'hotkeys history' lists them");
+    }
+    return table.read(target).restoredOn(current.date());
+  }
+
+  private VersionId choose(PlanTable table, String plan, List<VersionId> versions) {
+    if (this instanceof ToVersion wanted) {
+      return numbered(versions, wanted.version())
+          .orElseThrow(() -> Fallback.missing(table, plan, " numbered " + wanted.version()));
+    }
+    if (this instanceof ToDate wanted) {
+      return versions.stream()
+          .filter(id -> id.date().equals(wanted.date()))
+          .findFirst()
+          .orElseThrow(() -> Fallback.missing(table, plan, " dated " + wanted.date()));
+    }
+    if (versions.isEmpty()) {
+      throw Fallback.missing(table, plan, "");
+    }
+    int origin = originOf(table, versions, 0);
+    if (origin + 1 == versions.size()) {
+      throw HotKeysException.badInput(
+          "There is no version before " + versions.get(origin), "Run the planner to replace it");
+    }
+    return versions.get(origin + 1);
+  }
+
+  /** The place of the version that first held what the one at {@code place} holds. */
+  private static int originOf(PlanTable table, List<VersionId> versions, int place) {
+    String restoredFrom;
+    try {
+      restoredFrom = table.read(versions.get(place)).restoredFrom();
+    } catch (HotKeysException unreadable) {
+      return place; // Damage is one of the reasons to roll back.
+    }
+    return Optional.ofNullable(restoredFrom)
+        .flatMap(version -> numbered(versions.subList(place + 1, versions.size()), version))
+        .map(origin -> originOf(table, versions, versions.indexOf(origin)))
+        .orElse(place);
+  }
+
+  private static Optional<VersionId> numbered(List<VersionId> versions, String version) {
+    return versions.stream().filter(id -> id.version().equals(version)).findFirst();
+  }
+}
