@@ -16,6 +16,12 @@
     <test.jars>${line.directory}/test-jars</test.jars>
     <hudi.bundle>hudi-spark4.0-bundle_2.13</hudi.bundle>
     <hudi.bundle.version>1.2.1</hudi.bundle.version>
+    <!-- The Hadoop that this Spark ships, and the parts of the AWS SDK that its S3A loads. -->
+    <hadoop.version>3.4.1</hadoop.version>
+    <aws.group>software.amazon.awssdk</aws.group>
+    <aws.s3>s3-transfer-manager</aws.s3>
+    <aws.http>apache-client</aws.http>
+    <aws.version>2.59.7</aws.version>
     <maven.test.skip>false</maven.test.skip>
   </properties>
 
@@ -86,6 +92,21 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- The tests run the same fault drills as `benchmarks/run faults`. -->
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${root.directory}/benchmarks/src/main/java/dev/hotkeys/benchmarks/table</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <!-- deploy/hotkeys runs the jar on these Spark jars. -->
         <artifactId>maven-dependency-plugin</artifactId>
@@ -233,7 +254,90 @@
       <properties>
         <hudi.bundle>hudi-spark3.5-bundle_2.12</hudi.bundle>
         <hudi.bundle.version>0.15.0</hudi.bundle.version>
+        <hadoop.version>3.3.4</hadoop.version>
+        <aws.group>com.amazonaws</aws.group>
+        <aws.s3>aws-java-sdk-s3</aws.s3>
+        <aws.http>aws-java-sdk-core</aws.http>
+        <aws.version>1.12.797</aws.version>
       </properties>
+    </profile>
+
+    <profile>
+      <!-- HDFS and S3 for the slow tests, which -DexcludedGroups=none lets in. -->
+      <id>storage-servers</id>
+      <activation>
+        <property>
+          <name>excludedGroups</name>
+          <value>none</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>s3-server</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.gaul</groupId>
+                      <artifactId>s3proxy</artifactId>
+                      <version>2.6.0</version>
+                      <classifier>jar-with-dependencies</classifier>
+                      <outputDirectory>${test.jars}/s3</outputDirectory>
+                      <destFileName>s3proxy.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-client-minicluster</artifactId>
+                  <version>${hadoop.version}</version>
+                  <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>junit</groupId>
+                  <artifactId>junit</artifactId>
+                  <version>4.13.2</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-aws</artifactId>
+                  <version>${hadoop.version}</version>
+                  <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>${aws.group}</groupId>
+                  <artifactId>${aws.s3}</artifactId>
+                  <version>${aws.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>${aws.group}</groupId>
+                  <artifactId>${aws.http}</artifactId>
+                  <version>${aws.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+              <environmentVariables>
+                <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+                <!-- S3Proxy does not know the trailing checksums of recent SDKs. -->
+                <AWS_REQUEST_CHECKSUM_CALCULATION>when_required</AWS_REQUEST_CHECKSUM_CALCULATION>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -1,12 +1,14 @@
 package dev.hotkeys.publish;
 
-import static dev.hotkeys.publish.Versions.DAY;
-import static dev.hotkeys.publish.Versions.PLAN;
+import static dev.hotkeys.benchmarks.table.Versions.DAY;
+import static dev.hotkeys.benchmarks.table.Versions.PLAN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.HotKey;
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.benchmarks.table.LocalTable;
+import dev.hotkeys.benchmarks.table.Versions;
 import dev.hotkeys.lookup.Fallback;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
@@ -24,11 +26,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 class PublisherTest {
   @TempDir Path folder;
-  private TestTable table;
+  private LocalTable table;
 
   @BeforeEach
   void nameTheTable() {
-    table = new TestTable(folder.resolve("hoodie-hot keys #1 100%"));
+    table = new LocalTable(folder.resolve("hoodie-hot keys #1 100%"));
   }
 
   @Test
@@ -124,9 +126,7 @@ class PublisherTest {
 
   @Test
   void openingAndRepairingANewTableWriteNothing() {
-    try (Publisher publisher = table.publisher()) {
-      publisher.repair(PLAN);
-    }
+    table.repair();
     assertThat(folder).isEmptyDirectory();
   }
 
@@ -152,7 +152,7 @@ class PublisherTest {
   }
 
   private static void assertRefused(Path root, String reason) {
-    assertThatThrownBy(() -> new TestTable(root).publisher())
+    assertThatThrownBy(() -> new LocalTable(root).publisher())
         .hasMessageContaining(reason)
         .matches(thrown -> ((HotKeysException) thrown).isBadInput());
   }

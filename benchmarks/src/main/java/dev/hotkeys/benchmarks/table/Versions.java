@@ -1,4 +1,4 @@
-package dev.hotkeys.publish;
+package dev.hotkeys.benchmarks.table;
 
 import dev.hotkeys.HotKey;
 import dev.hotkeys.schema.Alert;
@@ -14,18 +14,18 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Made-up versions in which no two fields have the same value. */
-final class Versions {
-  static final String PLAN = "events";
-  static final LocalDate DAY = LocalDate.of(2026, 7, 17);
+public final class Versions {
+  public static final String PLAN = "events";
+  public static final LocalDate DAY = LocalDate.of(2026, 7, 17);
 
   private Versions() {}
 
-  static PlanVersion version(LocalDate date, int keys) {
+  public static PlanVersion version(LocalDate date, int keys) {
     return version(
         PLAN, date, IntStream.range(0, keys).mapToObj(i -> key(List.of("k" + i), i)).toList());
   }
 
-  static PlanVersion version(String plan, LocalDate date, List<HotKey> keys) {
+  public static PlanVersion version(String plan, LocalDate date, List<HotKey> keys) {
     Load thresholds = new Load(100, 200, 300);
     var part = new Input.KeyPart("upper(k)", "string", "upper(k)", List.of("k"));
     return new PlanVersion(
@@ -43,8 +43,8 @@ final class Versions {
         List.of(new Alert("unknown-share", Alert.Level.ERROR, "Up", "Ask", 0.32, 0.01, List.of())));
   }
 
-  static HotKey key(List<String> parts, int rank) {
-    long n = 100_000 - 20L * rank;
+  public static HotKey key(List<String> parts, int rank) {
+    long n = 1_000_000 - 20L * rank;
     return new HotKey(
         parts,
         n,
@@ -61,6 +61,6 @@ final class Versions {
         rank % 5 != 4,
         32,
         2,
-        "rank " + rank);
+        "%s rows reach the threshold of 100, and need 23 tasks".formatted(n));
   }
 }

@@ -1,0 +1,78 @@
+package dev.hotkeys.publish;
+
+import static dev.hotkeys.benchmarks.table.Versions.PLAN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotkeys.benchmarks.table.PublishingProcess;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.PlanVersion;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The mini-cluster is on the classpath only when the slow tests run, hence the reflection. */
+@Tag("slow")
+class HdfsIT {
+  private static AutoCloseable cluster;
+  private static String root;
+
+  @BeforeAll
+  static void startHdfs(@TempDir Path folder) throws ReflectiveOperationException {
+    Configuration hadoop = new Configuration();
+    hadoop.set("hdfs.minidfs.basedir", folder.toString());
+    // Otherwise closing a file often sleeps until its block has been reported.
+    hadoop.setInt("dfs.namenode.file.close.num-committed-allowed", 1);
+    Class<?> builder = Class.forName("org.apache.hadoop.hdfs.MiniDFSCluster$Builder");
+    cluster =
+        (AutoCloseable)
+            builder
+                .getMethod("build")
+                .invoke(builder.getConstructor(Configuration.class).newInstance(hadoop));
+    root = "hdfs://127.0.0.1:" + cluster.getClass().getMethod("getNameNodePort").invoke(cluster);
+  }
+
+  @AfterAll
+  static void stopHdfs() throws Exception {
+    cluster.close();
+  }
+
+  @Test
+  void theLeaseIsExclusiveAndEndsWithItsHolder() throws Exception {
+    // Holders still renew as if a lease lasted a minute, so this must outlast each hold.
+    setLeaseSeconds(8);
+    try {
+      LockContract.check(root + "/locked", "auto");
+    } finally {
+      setLeaseSeconds(60);
+    }
+  }
+
+  @Test
+  void twoProcessesCreateATableAndAllLand() throws IOException {
+    List<String> reported = PublishingProcess.race(root + "/raced", "auto", 2, 3);
+
+    PlanTable table = PlanTable.open(new Configuration(), root + "/raced");
+    assertThat(table.versions(PLAN).map(table::read).map(PlanVersion::version))
+        .hasSize(6)
+        .containsExactlyInAnyOrderElementsOf(reported);
+  }
+
+  @Test
+  void everythingWorksWithNoSetting() throws IOException {
+    Lifecycle.check(PlanTable.open(new Configuration(), root + "/table"), LockSetting.AUTO);
+  }
+
+  private static void setLeaseSeconds(int seconds) throws ReflectiveOperationException {
+    cluster
+        .getClass()
+        .getMethod("setLeasePeriod", long.class, long.class)
+        .invoke(cluster, 1000L * seconds, Duration.ofHours(1).toMillis());
+  }
+}

@@ -1,0 +1,42 @@
+package dev.hotkeys.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hotkeys.benchmarks.table.ChildJvm;
+import dev.hotkeys.lookup.PlanTable;
+import java.io.Closeable;
+import java.time.Duration;
+import org.apache.hadoop.conf.Configuration;
+
+/** What every kind of lock must do, tried against a holder in another process. */
+final class LockContract {
+  private LockContract() {}
+
+  static void check(String location, String setting) throws Exception {
+    PlanTable table = PlanTable.open(new Configuration(), location);
+    TableLock lock = TableLock.of(table, LockSetting.parse(setting));
+
+    try (var holder = new ChildJvm(ChildJvm.QUICK_START, LockContract.class, location, setting)) {
+      assertThat(holder.nextLine()).isEqualTo("locked");
+      assertThatThrownBy(() -> lock.acquire(table, Duration.ofMillis(300)))
+          .hasMessageContaining("Another writer has kept the table");
+    }
+    // The holder has been killed.
+    try (Closeable unused = lock.acquire(table, Duration.ofMinutes(1))) {
+      assertThat(lock.tryAcquire(Duration.ZERO)).isEmpty();
+      // That try in this process must not have freed the lock for other processes.
+      try (var other = new ChildJvm(ChildJvm.QUICK_START, LockContract.class, location, setting)) {
+        assertThat(other.nextLine()).isEqualTo("taken");
+      }
+    }
+    lock.tryAcquire(Duration.ofSeconds(1)).orElseThrow().close();
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    PlanTable table = PlanTable.open(new Configuration(), arguments[0]);
+    var held = TableLock.of(table, LockSetting.parse(arguments[1])).tryAcquire(Duration.ZERO);
+    ChildJvm.freeze(held.isPresent() ? "locked" : "taken");
+    held.orElseThrow().close();
+  }
+}
