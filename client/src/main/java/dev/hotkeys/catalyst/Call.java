@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Our only Catalyst expression: it calls a {@link RowFunction} from inside generated code. It is
  * marked {@link Unevaluable} only so that the optimizer never runs it on the driver.
  */
-public final class Call extends Expression implements Unevaluable, Serializable {
+public sealed class Call extends Expression implements Unevaluable, Serializable permits NotFused {
   private static final long serialVersionUID = 1L;
 
   private final RowFunction function;
@@ -146,7 +146,7 @@ public final class Call extends Expression implements Unevaluable, Serializable 
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
+  public final boolean equals(@Nullable Object other) {
     return other instanceof Call call
         && function.equals(call.function)
         && arguments.equals(call.arguments);

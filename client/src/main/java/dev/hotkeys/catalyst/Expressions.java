@@ -37,17 +37,6 @@ public final class Expressions {
         child, name, NamedExpression.newExprId(), Scala.nil(), Option.empty(), Scala.nil());
   }
 
-  /** Computes {@code column} another way, under the identity by which the plan above knows it. */
-  public static Alias redefine(Attribute column, Expression value) {
-    return new Alias(
-        value,
-        column.name(),
-        column.exprId(),
-        column.qualifier(),
-        Option.apply(column.metadata()),
-        Scala.nil());
-  }
-
   public static Attribute attribute(String name, DataType type) {
     return new AttributeReference(
         name, type, false, Metadata.empty(), NamedExpression.newExprId(), Scala.nil());
@@ -93,13 +82,7 @@ public final class Expressions {
 
   /** The expression and everything inside it. */
   public static Stream<Expression> walk(Expression root) {
-    List<Expression> nodes = new ArrayList<>();
-    root.foreach(
-        node -> {
-          nodes.add(node);
-          return scala.runtime.BoxedUnit.UNIT;
-        });
-    return nodes.stream();
+    return Scala.<Expression>list(root.collect(Scala.rule(node -> node))).stream();
   }
 
   public static boolean contains(Expression root, Predicate<Expression> test) {

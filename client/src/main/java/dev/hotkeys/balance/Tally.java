@@ -1,0 +1,77 @@
+package dev.hotkeys.balance;
+
+import dev.hotkeys.catalyst.RowFunction;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.AccumulatorV2;
+
+/**
+ * Counts the rows that go to each shuffle partition, as a filter that passes them all. Spark
+ * records only compressed bytes, which hide a key of many equal rows. A retried task is counted
+ * again, so a count can be too high but never too low.
+ */
+final class Tally extends AccumulatorV2<Integer, long[]> implements RowFunction {
+  private static final long serialVersionUID = 1L;
+
+  private final long[] rows;
+
+  Tally(int partitions) {
+    rows = new long[partitions];
+  }
+
+  @Override
+  public Object apply(UnsafeRow partition) {
+    rows[partition.getInt(0)]++;
+    return true;
+  }
+
+  @Override
+  public DataType resultType() {
+    return DataTypes.BooleanType;
+  }
+
+  @Override
+  public boolean isPure() {
+    return false;
+  }
+
+  @Override
+  public void add(Integer partition) {
+    rows[partition]++;
+  }
+
+  @Override
+  public boolean isZero() {
+    return Arrays.stream(rows).allMatch(count -> count == 0);
+  }
+
+  @Override
+  public AccumulatorV2<Integer, long[]> copy() {
+    Tally copy = new Tally(rows.length);
+    copy.merge(this);
+    return copy;
+  }
+
+  @Override
+  public synchronized void reset() {
+    Arrays.fill(rows, 0);
+  }
+
+  @Override
+  public synchronized void merge(AccumulatorV2<Integer, long[]> other) {
+    long[] more = other.value();
+    Arrays.setAll(rows, partition -> rows[partition] + more[partition]);
+  }
+
+  @Override
+  public synchronized long[] value() {
+    return rows.clone();
+  }
+
+  @Override
+  public String toString() {
+    return "hotkey_tally";
+  }
+}

@@ -1,0 +1,37 @@
+package dev.hotkeys.catalyst;
+
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/** A condition that is always true, and keeps its operator out of whole-stage code generation. */
+public final class NotFused extends Call implements CodegenFallback {
+  private static final long serialVersionUID = 1L;
+
+  public NotFused() {
+    super(new AlwaysTrue(), Scala.nil());
+  }
+
+  private record AlwaysTrue() implements RowFunction {
+    @Override
+    public Object apply(UnsafeRow arguments) {
+      return true;
+    }
+
+    @Override
+    public DataType resultType() {
+      return DataTypes.BooleanType;
+    }
+
+    @Override
+    public boolean isPure() {
+      return true;
+    }
+
+    @Override
+    public String toString() {
+      return "hotkey_row_by_row";
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.hotkeys.rewrite;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.catalyst.Call;
+import dev.hotkeys.catalyst.KeyTypes;
+import dev.hotkeys.catalyst.RowFunction;
+import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.lookup.Settings;
+import dev.hotkeys.schema.Input.KeyPart;
+import dev.hotkeys.schema.PlanVersion;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * A salt for the user's own query. We cannot know where they will use it, so it never depends on
+ * the order of rows: only on a row's stable columns and its partition.
+ */
+public final class SaltColumn {
+  private SaltColumn() {}
+
+  public static Column of(Optional<PlanVersion> plan, Dataset<?> input, Column... key) {
+    if (plan.isEmpty() || !Settings.of(input.sparkSession()).enabled()) {
+      return functions.lit(0).as("salt");
+    }
+    checkParts(plan.get(), key.length);
+    LogicalPlan rows = input.queryExecution().analyzed();
+    List<Expression> keys = resolve(input, key);
+    List<TypedKey> hot = TypedKey.of(plan.get(), keys);
+    Expression salt =
+        Call.of(
+            new Salt(hot.stream().map(TypedKey::salts).toList()),
+            List.of(
+                new KeySlots(hot).slotOf(keys), StableColumns.hash(rows, new SparkPartitionID())));
+    return Versions.column(salt).as("salt");
+  }
+
+  /** Refuses a key with another number of parts than the plan's. */
+  public static void checkParts(PlanVersion plan, int parts) {
+    List<String> expected = plan.input().key().stream().map(KeyPart::expression).toList();
+    if (parts != expected.size()) {
+      throw HotKeysException.badInput(
+          "The key of plan %s has %s parts, not %s".formatted(plan.plan(), expected.size(), parts),
+          "Give one for each of " + expected);
+    }
+  }
+
+  private static List<Expression> resolve(Dataset<?> input, Column... key) {
+    LogicalPlan rows = input.queryExecution().analyzed();
+    LogicalPlan selected = input.select(key).queryExecution().analyzed();
+    List<Expression> keys =
+        selected instanceof Project project
+            ? Scala.<NamedExpression>list(project.projectList()).stream()
+                .map(named -> named instanceof Alias alias ? alias.child() : (Expression) named)
+                .toList()
+            : List.of();
+    boolean usable =
+        keys.size() == key.length
+            && keys.stream()
+                .allMatch(
+                    part ->
+                        KeyTypes.isSupported(part.dataType())
+                            && part.references().subsetOf(rows.outputSet()));
+    if (!usable) {
+      throw HotKeysException.badInput(
+          List.of(key) + " is not a key of single values computed from one row",
+          "Add the key as a column first, and pass that column");
+    }
+    return keys;
+  }
+
+  /** Takes a slot and a hash. */
+  private record Salt(List<Integer> salts) implements RowFunction {
+    @Override
+    public Object apply(UnsafeRow arguments) {
+      int slot = arguments.getInt(0);
+      return slot < 0 ? 0 : Math.floorMod(arguments.getInt(1), salts.get(slot));
+    }
+
+    @Override
+    public DataType resultType() {
+      return DataTypes.IntegerType;
+    }
+
+    @Override
+    public boolean isPure() {
+      return true;
+    }
+
+    @Override
+    public String toString() {
+      return "hotkey_salt";
+    }
+  }
+}

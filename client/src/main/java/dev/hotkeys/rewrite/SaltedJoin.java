@@ -1,0 +1,115 @@
+package dev.hotkeys.rewrite;
+
+import dev.hotkeys.balance.BalancedJoin;
+import dev.hotkeys.catalyst.EquiJoin;
+import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Plans;
+import dev.hotkeys.catalyst.Side;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * A join on its own condition and on the cell, so that a hot key's cells go to different tasks.
+ * With {@code 'U'} hot on the left and two cells:
+ *
+ * <pre>
+ *   left   U U U U a   ->   (U,1) (U,2) (U,1) (U,2) (a,0)
+ *   right  U a         ->   (U,1) (U,2) (a,0)
+ * </pre>
+ *
+ * Each left row still meets each right row of its key exactly once, and each side is read once.
+ *
+ * @param plan the join, with each side's ticket after that side's columns
+ */
+record SaltedJoin(LogicalPlan plan, RoutedInput left, RoutedInput right) {
+
+  /** The same rows and columns as {@code join}. */
+  static LogicalPlan rewrite(EquiJoin join, List<Spread> spreads, BalancedJoin.Builder balance) {
+    if (spreads.isEmpty()) {
+      return balance.apply(join.node(), partitions(spreads), Optional.empty());
+    }
+    SaltedJoin salted =
+        of(join, spreads, balance, (spread, cells) -> side -> Route.of(join, side, spread, cells));
+    LogicalPlan kept =
+        Expressions.anyOf(salted.artefacts(join))
+            .<LogicalPlan>map(artefact -> Plans.where(salted.plan(), new Not(artefact)))
+            .orElse(salted.plan());
+    return SecondPass.complete(
+        Plans.select(kept, Plans.output(join.node())), join, spreads, balance);
+  }
+
+  /** The routes of one key. */
+  interface Routes {
+    Route of(Side side);
+  }
+
+  static SaltedJoin of(
+      EquiJoin join,
+      List<Spread> spreads,
+      BalancedJoin.Builder balance,
+      BiFunction<Spread, int[], Routes> routing) {
+    int partitions = partitions(spreads);
+    CellPlacement placement = new CellPlacement(join, spreads, partitions);
+    List<Routes> routes =
+        spreads.stream().map(spread -> routing.apply(spread, placement.place(spread))).toList();
+    KeySlots slots = Spreads.slots(join, spreads);
+    RoutedInput left = route(join, Side.LEFT, slots, routes);
+    RoutedInput right = route(join, Side.RIGHT, slots, routes);
+    Join salted =
+        Plans.join(
+            left.plan(),
+            right.plan(),
+            join.node().joinType(),
+            new And(join.condition(), new EqualTo(left.cell(), right.cell())),
+            join.node().hint());
+    Expression hot =
+        new GreaterThan(balance.streamed().pick(left, right).ticket(), Expressions.literal(0));
+    return new SaltedJoin(balance.apply(salted, partitions, Optional.of(hot)), left, right);
+  }
+
+  private static RoutedInput route(EquiJoin join, Side side, KeySlots slots, List<Routes> routes) {
+    return RoutedInput.of(
+        join.input(side),
+        join.keys(side),
+        slots,
+        routes.stream().map(key -> key.of(side)).toList());
+  }
+
+  /** The user's number, unless one key needs more. */
+  private static int partitions(List<Spread> spreads) {
+    return spreads.stream()
+        .map(Spread::cells)
+        .reduce(SQLConf.get().numShufflePartitions(), Math::max);
+  }
+
+  RoutedInput input(Side side) {
+    return side.pick(left, right);
+  }
+
+  /** The kinds of row that only the salting made; see {@link Route}. */
+  private List<Expression> artefacts(EquiJoin join) {
+    List<Expression> artefacts = new ArrayList<>();
+    for (Side side : join.onlyTestsRight() ? List.<Side>of() : List.of(Side.values())) {
+      RoutedInput own = input(side);
+      if (own.routes().stream().anyMatch(route -> !route.witnesses().isEmpty())) {
+        artefacts.add(own.has(Route.WITNESS));
+      }
+      if (own.routes().stream().anyMatch(Route::hasSpares)) {
+        artefacts.add(
+            new And(own.has(Route.SPARE), new IsNull(input(side.other()).ticketOrNull())));
+      }
+    }
+    return artefacts;
+  }
+}
