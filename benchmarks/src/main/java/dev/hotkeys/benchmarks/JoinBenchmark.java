@@ -1,0 +1,212 @@
+package dev.hotkeys.benchmarks;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.hotkeys.HotKeyPlan;
+import dev.hotkeys.HotKeys;
+import dev.hotkeys.benchmarks.Bench.Timing;
+import dev.hotkeys.cli.Main;
+import dev.hotkeys.metrics.Run;
+import dev.hotkeys.metrics.Stage;
+import dev.hotkeys.metrics.Task;
+import dev.hotkeys.text.TextTable;
+import dev.hotkeys.text.Units;
+import dev.hotkeys.verify.Fingerprint;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Each shape under default AQE, tuned AQE, a hash hint, textbook salting and a plan from the real
+ * planner. Arguments name the shapes to run, and {@code stages} prints each contender's stages.
+ */
+public final class JoinBenchmark {
+  private static final int ROUNDS = 3;
+  private static final int SLOTS = 64;
+
+  private final SparkSession spark;
+  private final Path work;
+  private final boolean showStages;
+  private final TextTable summary =
+      new TextTable("SHAPE", "AGAINST", ">WALL", ">TARGET", ">REPLAY", ">TARGET", ">PLANNER", "");
+
+  /** A contender's runs of one shape. */
+  private record Entry(JoinContender contender, boolean sameRows, List<Run> runs) {
+    double median(ToDoubleFunction<Run> measure) {
+      return Timing.of(runs.stream().mapToDouble(measure).toArray()).median();
+    }
+
+    double wall() {
+      return median(Run::wallMillis);
+    }
+
+    double replay() {
+      return median(run -> run.replayMillis(SLOTS));
+    }
+  }
+
+  private JoinBenchmark(SparkSession spark, Path work, boolean showStages) {
+    this.spark = spark;
+    this.work = work;
+    this.showStages = showStages;
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    List<String> names = new ArrayList<>(List.of(arguments));
+    boolean showStages = names.remove("stages");
+    // A file to a task, as on a cluster with 64 slots, and no automatic broadcast.
+    SparkSession spark =
+        Bench.session(
+            Map.of(
+                "spark.sql.autoBroadcastJoinThreshold", "-1",
+                "spark.sql.files.openCostInBytes", "128m"));
+    Path work = Files.createTempDirectory("hotkeys-join");
+    try {
+      JoinBenchmark suite = new JoinBenchmark(spark, work, showStages);
+      System.out.printf(
+          "%s; medians of %d. REPLAY is a simulation: the measured tasks on %d slots.%n",
+          Bench.platform(spark), ROUNDS, SLOTS);
+      for (JoinShape shape : JoinShape.all(new JoinData(spark))) {
+        if (names.isEmpty() || names.contains(shape.name())) {
+          suite.measure(shape);
+        }
+      }
+      System.out.printf("%nSpeed-up of hotkeys%n%s", suite.summary);
+    } finally {
+      spark.stop();
+      FileUtils.deleteDirectory(work.toFile());
+    }
+  }
+
+  private void measure(JoinShape shape) throws IOException {
+    Path configuration = configuration(shape);
+    double plannerSeconds = Bench.time(() -> runPlanner(configuration));
+    HotKeyPlan plan = HotKeys.open(spark, work.resolve("table").toString()).plan(shape.name());
+
+    // Checking each contender's rows is also its warm-up.
+    JoinContender reference = JoinContender.plain(spark);
+    Fingerprint rows = Fingerprint.of(reference.query(shape));
+    Entry plain = new Entry(reference, true, new ArrayList<>());
+    List<JoinContender> others = new ArrayList<>();
+    if (!shape.target().overPlain()) {
+      others.addAll(bestTuned(shape));
+    }
+    int adaptive = 1 + others.size();
+    if (shape.partner() != null && !shape.target().overPlain()) {
+      others.add(JoinContender.hashHint(spark));
+      others.add(JoinContender.textbook(spark, plan));
+    }
+    others.add(JoinContender.ours(spark, plan));
+    List<Entry> entries = new ArrayList<>(List.of(plain));
+    for (JoinContender other : others) {
+      entries.add(
+          new Entry(other, Fingerprint.of(other.query(shape)).equals(rows), new ArrayList<>()));
+    }
+    Entry ours = entries.get(entries.size() - 1);
+    if (!ours.sameRows()) {
+      throw new IllegalStateException("hotkeys changed the rows of " + shape.title());
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+      entries.forEach(entry -> entry.runs().add(entry.contender().run(shape)));
+    }
+
+    System.out.printf("%n%s: %s rows%n", shape.title(), Units.count(rows.rows()));
+    HotKeys.explain(ours.contender().query(shape)).forEach(System.out::println);
+    print(entries);
+    summarize(shape, entries.subList(0, adaptive), ours, plannerSeconds);
+  }
+
+  /** Of the settings tried, the one with the least wall time and the one with the least replay. */
+  private List<JoinContender> bestTuned(JoinShape shape) {
+    List<JoinContender> tuned = JoinContender.tuned(spark);
+    // The hash join's code is not warm yet.
+    tuned.get(tuned.size() - 1).run(shape);
+    List<Entry> trials =
+        tuned.stream().map(each -> new Entry(each, true, List.of(each.run(shape)))).toList();
+    return Stream.of(best(trials, Entry::wall), best(trials, Entry::replay))
+        .map(Entry::contender)
+        .distinct()
+        .toList();
+  }
+
+  private static Entry best(List<Entry> entries, ToDoubleFunction<Entry> measure) {
+    return entries.stream().min(Comparator.comparingDouble(measure)).orElseThrow();
+  }
+
+  private void print(List<Entry> entries) {
+    TextTable table =
+        new TextTable("METHOD", ">WALL", ">REPLAY", ">MAX/MEDIAN TASK", ">SHUFFLED", "ROWS");
+    for (Entry entry : entries) {
+      table.add(
+          entry.contender().name(),
+          Units.count(Math.round(entry.wall())) + " ms",
+          Units.count(Math.round(entry.replay())) + " ms",
+          Units.times(entry.median(run -> run.mainDistribution(Task::millis).imbalance())),
+          Units.bytes(Math.round(entry.median(Run::shuffledBytes))),
+          entry.sameRows() ? "equal" : "WRONG");
+    }
+    System.out.print(table);
+    for (Entry entry : showStages ? entries : List.<Entry>of()) {
+      System.out.println(entry.contender().name());
+      for (Stage stage : entry.runs().get(ROUNDS - 1).stages()) {
+        System.out.printf(
+            "  %d tasks, ms: %s%n", stage.tasks().size(), stage.distribution(Task::slotMillis));
+      }
+    }
+  }
+
+  private void summarize(JoinShape shape, List<Entry> baselines, Entry ours, double planner) {
+    double wall = best(baselines, Entry::wall).wall() / ours.wall();
+    double replay = best(baselines, Entry::replay).replay() / ours.replay();
+    JoinShape.Target target = shape.target();
+    summary.add(
+        shape.title(),
+        target.overPlain() ? "default AQE" : "best AQE",
+        Units.times(wall),
+        target.wall() > 0 ? Units.times(target.wall()) : "",
+        Units.times(replay),
+        target.replay() > 0 ? Units.times(target.replay()) : "",
+        Units.millis(Math.round(planner * 1000)),
+        wall >= target.wall() && replay >= target.replay() ? "met" : "MISSED");
+  }
+
+  /** The task size is scaled to the data, like tuned AQE's. */
+  private Path configuration(JoinShape shape) throws IOException {
+    var partner = shape.partner();
+    return Files.writeString(
+        work.resolve("hotkeys.conf"),
+        """
+        hotkeys.table = %s
+        hotkeys.plans.%s {
+          source.path = %s, key = k, row-cost = "%s", target-task-bytes = 4MiB, caps.salts = %s
+          %s
+        }
+        """
+            .formatted(
+                new TextNode(work.resolve("table").toString()),
+                shape.name(),
+                new TextNode(shape.profiled().get()),
+                shape.rowCost(),
+                SLOTS,
+                partner == null
+                    ? ""
+                    : "partner { key = k, source.path = " + new TextNode(partner.get()) + " }"));
+  }
+
+  private static void runPlanner(Path configuration) {
+    StringWriter output = new StringWriter();
+    PrintWriter both = new PrintWriter(output);
+    if (Main.run(both, both, "plan", "--conf", configuration.toString()) != 0) {
+      throw new IllegalStateException(output.toString());
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.hotkeys.benchmarks;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.explode;
+import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.sequence;
+import static org.apache.spark.sql.functions.when;
+
+import dev.hotkeys.HotKeyPlan;
+import dev.hotkeys.benchmarks.JoinShape.Joiner;
+import dev.hotkeys.metrics.Recorder;
+import dev.hotkeys.metrics.Run;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** One way to run the join suite's queries, in a session of its own. */
+record JoinContender(
+    String name, SparkSession spark, UnaryOperator<Dataset<Row>> mark, Joiner joiner) {
+  private static final String AQE = "spark.sql.adaptive.";
+  private static final int TEXTBOOK_SALTS = 32;
+  private static final Joiner PLAIN = using("k");
+
+  static JoinContender plain(SparkSession root) {
+    return new JoinContender("default AQE", root.newSession(), UnaryOperator.identity(), PLAIN);
+  }
+
+  static JoinContender ours(SparkSession root, HotKeyPlan plan) {
+    return new JoinContender("hotkeys", root.newSession(), plan::apply, PLAIN);
+  }
+
+  /** Skew splitting forced, at two sizes, with and without coalescing and AQE's own hash join. */
+  static List<JoinContender> tuned(SparkSession root) {
+    Map<String, String> hash = Map.of("maxShuffledHashJoinLocalMapThreshold", "1g");
+    return List.of(
+        tuned(root, "8m", "4m", "8m", Map.of()),
+        tuned(root, "8m, not coalesced", "4m", "8m", Map.of("coalescePartitions.enabled", "false")),
+        tuned(root, "8m, hash", "4m", "8m", hash),
+        tuned(root, "2m, hash", "1m", "2m", hash));
+  }
+
+  private static JoinContender tuned(
+      SparkSession root, String name, String threshold, String advisory, Map<String, String> more) {
+    Map<String, String> settings = new HashMap<>(more);
+    settings.put("forceOptimizeSkewedJoin", "true");
+    settings.put("skewJoin.skewedPartitionFactor", "2");
+    settings.put("skewJoin.skewedPartitionThresholdInBytes", threshold);
+    settings.put("advisoryPartitionSizeInBytes", advisory);
+    SparkSession spark = root.newSession();
+    settings.forEach((setting, value) -> spark.conf().set(AQE + setting, value));
+    return new JoinContender("tuned AQE (" + name + ")", spark, UnaryOperator.identity(), PLAIN);
+  }
+
+  static JoinContender hashHint(SparkSession root) {
+    return new JoinContender(
+        "SHUFFLE_HASH hint",
+        root.newSession(),
+        UnaryOperator.identity(),
+        (skewed, partner, type, first) ->
+            PLAIN.join(skewed, partner.hint("shuffle_hash"), type, first));
+  }
+
+  /** A random salt on the plan's hot keys, and a copy of their partners for each salt. */
+  static JoinContender textbook(SparkSession root, HotKeyPlan plan) {
+    Column hot = col("k").isin(plan.hotKeys().stream().map(key -> key.key().get(0)).toArray());
+    Column salt = when(hot, expr("int(rand(1) * " + TEXTBOOK_SALTS + ")")).otherwise(0);
+    Column copies = explode(sequence(lit(0), when(hot, TEXTBOOK_SALTS - 1).otherwise(0)));
+    return new JoinContender(
+        "textbook salting",
+        root.newSession(),
+        UnaryOperator.identity(),
+        (skewed, partner, type, first) ->
+            using("k", "salt")
+                .join(
+                    skewed.withColumn("salt", salt),
+                    partner.withColumn("salt", copies),
+                    type,
+                    first)
+                .drop("salt"));
+  }
+
+  private static Joiner using(String... columns) {
+    return (skewed, partner, type, skewedFirst) ->
+        skewedFirst ? skewed.join(partner, columns, type) : partner.join(skewed, columns, type);
+  }
+
+  Dataset<Row> query(JoinShape shape) {
+    Dataset<Row> skewed = mark.apply(spark.read().parquet(shape.skewed().get()));
+    var partner = shape.partner();
+    return shape
+        .query()
+        .on(skewed, partner == null ? skewed : spark.read().parquet(partner.get()), joiner);
+  }
+
+  /** Optimizes the query, computes all of its columns and writes nothing. */
+  Run run(JoinShape shape) {
+    Dataset<Row> query = query(shape);
+    System.gc();
+    return Recorder.run(spark, () -> query.write().format("noop").mode("overwrite").save());
+  }
+}

@@ -1,0 +1,102 @@
+package dev.hotkeys.benchmarks;
+
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** The generated inputs of the join suite. Each method returns a Parquet folder keyed by k. */
+record JoinData(SparkSession spark) {
+  private static final long EVENTS = 12_000_000;
+  private static final long PRODUCTS = 1_000_000;
+  private static final int FILES = 64;
+  private static final String ANY_PRODUCT =
+      product("pmod(xxhash64(id), " + PRODUCTS * 11 / 10 + ")");
+  private static final String UNKNOWN_32 =
+      "if(pmod(xxhash64(id, 1), 100) < 32, 'UNKNOWN', " + ANY_PRODUCT + ")";
+
+  /** 32% have the key UNKNOWN, and one in eleven of the others names no product. */
+  String events() {
+    return Bench.parquet("join-events", () -> events(0, EVENTS, FILES, UNKNOWN_32));
+  }
+
+  String evenEvents() {
+    return Bench.parquet("join-even-events", () -> events(0, EVENTS, FILES, ANY_PRODUCT));
+  }
+
+  /** Like {@link #events}, but with all of UNKNOWN in two files. */
+  String clusteredEvents() {
+    long unknown = EVENTS * 32 / 100;
+    return Bench.parquet(
+        "join-clustered-events",
+        () ->
+            events(0, unknown, 2, "'UNKNOWN'")
+                .union(events(unknown, EVENTS, FILES - 2, ANY_PRODUCT)));
+  }
+
+  String fewEvents() {
+    return Bench.parquet("join-few-events", () -> events(0, 400_000, 8, UNKNOWN_32));
+  }
+
+  /** One row a key, UNKNOWN included. */
+  String products() {
+    return Bench.parquet("join-products", () -> products(PRODUCTS, PRODUCTS, 16));
+  }
+
+  String fewProducts() {
+    return Bench.parquet("join-few-products", () -> products(50_000, 50_000, 2));
+  }
+
+  /** Two rows a key. */
+  String prices() {
+    return Bench.parquet("join-prices", () -> products(2 * PRODUCTS, PRODUCTS, 32));
+  }
+
+  /** 55% have one of 21 carriers. */
+  String shipments() {
+    String carrier = product("if(pmod(xxhash64(id), 100) < 55, 1, 2 + pmod(xxhash64(id, 1), 19))");
+    return Bench.parquet("join-shipments", () -> events(0, EVENTS, FILES, carrier));
+  }
+
+  String carriers() {
+    return Bench.parquet("join-carriers", () -> products(21, 21, 1));
+  }
+
+  /** 10,000 rows of one key and 20,000 of other keys. */
+  String orders() {
+    return Bench.parquet(
+        "join-orders", () -> events(0, 30_000, 1, product("if(id < 10000, 1, id)")));
+  }
+
+  /** 20,000 rows of the key that {@link #orders} has most, and 20,000 of other keys. */
+  String offers() {
+    return Bench.parquet(
+        "join-offers",
+        () ->
+            spark
+                .range(0, 40_000, 1, 1)
+                .selectExpr(product("if(id < 20000, 1, id)") + " k", "id price"));
+  }
+
+  private Dataset<Row> events(long from, long to, int files, String key) {
+    return spark
+        .range(from, to, 1, files)
+        .selectExpr(
+            key + " k",
+            "id event_id",
+            "pmod(xxhash64(id, 2), 10000000) user_id",
+            "pmod(xxhash64(id, 3), 10000) amount");
+  }
+
+  private Dataset<Row> products(long rows, long keys, int files) {
+    return spark
+        .range(0, rows, 1, files)
+        .selectExpr(
+            "if(id % " + keys + " = 0, 'UNKNOWN', " + product("id % " + keys) + ") k",
+            "left(md5(string(id)), 20) name",
+            "pmod(xxhash64(id, 4), 100000) price");
+  }
+
+  private static String product(String number) {
+    return "concat('P', lpad(" + number + ", 9, '0'))";
+  }
+}
