@@ -9,6 +9,7 @@ import dev.hotkeys.schema.Totals;
 import dev.hotkeys.text.TextTable;
 import dev.hotkeys.text.Units;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The outcomes of a run: in full for one day, and a line each for a range. */
@@ -77,7 +78,7 @@ final class OutcomePrinter {
           outcome instanceof Outcome.Planned planned
               ? figures(planned.version())
               : List.of("-", "-", "-", "-", "-");
-      List<String> cells = new java.util.ArrayList<>();
+      List<String> cells = new ArrayList<>();
       cells.addAll(List.of(outcome.plan().name(), outcome.date().toString(), status(outcome)));
       cells.addAll(figures);
       cells.add(

@@ -7,6 +7,7 @@ import dev.hotkeys.HotKeysException;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.decide.Decider;
+import dev.hotkeys.lookup.Secrets;
 import dev.hotkeys.run.Outcome;
 import dev.hotkeys.run.Planner;
 import dev.hotkeys.schema.PlanJson;
@@ -78,7 +79,7 @@ final class ProfileCommand implements Callable<Integer> {
     Outcome outcome;
     try (CommandSpark spark = CommandSpark.start("profile")) {
       LocalDate day = DayOptions.yesterday(spark.session());
-      console.progress("Profiling " + dev.hotkeys.lookup.Secrets.redact(path));
+      console.progress("Profiling " + Secrets.redact(path));
       outcome = Planner.plan(spark.session(), plan, day);
     }
     if (outcome instanceof Outcome.Failed failed) {

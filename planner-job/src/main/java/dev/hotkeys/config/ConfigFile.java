@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -87,7 +88,7 @@ final class ConfigFile implements ConfigIncluder {
   private InputStream open() throws IOException {
     File local = new File(location);
     if (local.exists()) {
-      return java.nio.file.Files.newInputStream(local.toPath());
+      return Files.newInputStream(local.toPath());
     }
     Path path = new Path(location);
     return path.getFileSystem(hadoop).open(path);

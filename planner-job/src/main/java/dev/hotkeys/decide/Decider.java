@@ -55,6 +55,7 @@ public final class Decider {
     List<Ranked> ranked =
         keys.stream()
             .map(this::rank)
+            .filter(key -> key.weight() > 0 || !key.reached().isEmpty())
             .sorted(
                 Comparator.comparing((Ranked key) -> key.reached().isEmpty())
                     .thenComparingDouble(key -> -key.weight()))
@@ -82,7 +83,10 @@ public final class Decider {
         List.copyOf(capsHit));
   }
 
-  /** A key's weight is the number of tasks that it is certain to fill. */
+  /**
+   * A key's weight is the number of tasks that it is certain to fill. The partner's side counts
+   * only where it is hot, so that ordinary partner keys do not crowd the list.
+   */
   private Ranked rank(KeyProfile key) {
     List<Measure> reached = new ArrayList<>();
     double weight = 0;
@@ -90,6 +94,8 @@ public final class Decider {
       Bounds bounds = measure.of(key);
       if (bounds.min() >= measure.of(policy.thresholds()) || bounds.max() >= measure.of(promised)) {
         reached.add(measure);
+      } else if (measure.isOfPartner()) {
+        continue;
       }
       weight = Math.max(weight, (double) bounds.min() / (double) measure.of(policy.taskTarget()));
     }

@@ -14,14 +14,12 @@ final class Counter implements RowFunction {
   private final KeyLayout layout;
   private final UnknownValues unknown;
   private final long[] empty;
-  private final long[] words;
   private transient @Nullable Tally tally;
 
   Counter(KeyLayout layout, List<String> unknownValues, int trackedKeys, List<StoredKey> pins) {
     this.layout = layout;
     unknown = new UnknownValues(unknownValues, layout.types());
     empty = Tally.empty(KeySketch.pinning(trackedKeys, pins));
-    words = new long[layout.maxWords()];
   }
 
   @Override
@@ -29,7 +27,7 @@ final class Counter implements RowFunction {
     if (tally == null) {
       tally = new Tally(empty);
     }
-    tally.add(arguments, layout, unknown, words);
+    tally.add(arguments, layout, unknown);
     return false;
   }
 

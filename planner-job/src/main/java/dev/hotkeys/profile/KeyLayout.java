@@ -75,25 +75,26 @@ final class KeyLayout implements Serializable {
     return row.getSizeInBytes() > variable * Long.BYTES + MAX_KEY_BYTES;
   }
 
-  /** The number of words that {@link #copy} writes. */
+  /** The number of words of the row's key. */
   static int length(UnsafeRow row) {
     return (row.getSizeInBytes() >>> 3) - WEIGHTS;
   }
 
-  /** Writes the key's words, and returns how many of them are its identity. */
-  int copy(UnsafeRow row, long[] words) {
-    int length = length(row);
-    words[0] = word(row, 0) >>> WEIGHTS;
-    for (int i = 1; i < length; i++) {
-      words[i] = word(row, WEIGHTS + i);
-    }
-    return spellings == 0 ? length : moveSpellingsLast(words, length);
+  /** Where the key's words start in the row's {@link #memory}, once it is arranged. */
+  static long keyOffset(UnsafeRow row) {
+    return row.getBaseOffset() + WEIGHTS * Long.BYTES;
+  }
+
+  /** Turns the end of the row into the key's words, and returns how many are its identity. */
+  int arrange(UnsafeRow row) {
+    Platform.putLong(memory(row), keyOffset(row), word(row, 0) >>> WEIGHTS);
+    return spellings == 0 ? length(row) : moveSpellingsLast(row);
   }
 
   StoredKey encode(List<Literal> key) {
     UnsafeRow row = evaluate(fields(Collections.nCopies(WEIGHTS, Expressions.literal(0L)), key));
-    long[] words = new long[length(row)];
-    return new StoredKey(words, copy(row, words));
+    int identity = arrange(row);
+    return new StoredKey(words(row), identity);
   }
 
   /** The text of each part. It is worked out on demand, since few keys are ever shown. */
@@ -121,13 +122,25 @@ final class KeyLayout implements Serializable {
     return UnsafeProjection.create(types).apply(new GenericInternalRow(values));
   }
 
-  static long word(UnsafeRow row, int index) {
-    return Platform.getLong(row.getBaseObject(), row.getBaseOffset() + 8L * index);
+  /** A projection always writes to an array, and knowing that makes each read much cheaper. */
+  static byte[] memory(UnsafeRow row) {
+    return (byte[]) row.getBaseObject();
   }
 
-  private int moveSpellingsLast(long[] words, int length) {
+  static long word(UnsafeRow row, int index) {
+    return Platform.getLong(memory(row), row.getBaseOffset() + 8L * index);
+  }
+
+  private static long[] words(UnsafeRow row) {
+    long[] words = new long[length(row)];
+    Arrays.setAll(words, i -> word(row, WEIGHTS + i));
+    return words;
+  }
+
+  private int moveSpellingsLast(UnsafeRow row) {
+    long[] words = words(row);
     long[] slots = Arrays.copyOfRange(words, 1 + parts, 1 + parts + spellings);
-    int firstSpelled = length;
+    int firstSpelled = words.length;
     for (long slot : slots) {
       if (slot != 0) {
         firstSpelled = Math.min(firstSpelled, (int) (slot >>> 32) / Long.BYTES - WEIGHTS);
@@ -136,6 +149,8 @@ final class KeyLayout implements Serializable {
     int identity = firstSpelled - spellings;
     System.arraycopy(words, 1 + parts + spellings, words, 1 + parts, identity - 1 - parts);
     System.arraycopy(slots, 0, words, identity, spellings);
+    Platform.copyMemory(
+        words, Platform.LONG_ARRAY_OFFSET, memory(row), keyOffset(row), 8L * words.length);
     return identity;
   }
 

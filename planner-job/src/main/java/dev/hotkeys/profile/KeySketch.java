@@ -4,6 +4,7 @@ import dev.hotkeys.decide.Bounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.unsafe.Platform;
 
 /**
  * A mergeable table of the heaviest keys, of the Misra-Gries family, that weighs each key in three
@@ -17,13 +18,14 @@ import java.util.List;
  * total weight at worst, and zero until a key is evicted. Pinned keys are never evicted, so their
  * weights are exact.
  *
- * <p>An entry takes 56 bytes and its key, and the index 32 bytes an entry or more. Weights are not
+ * <p>An entry takes 56 bytes and its key, and the index about 16 bytes more. Weights are not
  * negative, and their sums stop at the largest {@code long}.
  */
 final class KeySketch {
   static final int ROWS = 0;
   static final int BYTES = 1;
   static final int COST = 2;
+  static final int MAX_KEY_WORDS = 600;
   private static final int WEIGHTS = 3;
 
   // An entry's words. The first holds its hash, and the lengths of its identity and of its key.
@@ -50,8 +52,10 @@ final class KeySketch {
   private int end;
   private int unpinned;
 
-  /** Open addressing. A slot holds an entry's hash and its place in the arena, or zero. */
-  private final long[] slots;
+  /** Open addressing. A slot is zero, or an entry's place in the arena under bits of its hash. */
+  private final int[] slots;
+
+  private final int placeBits;
 
   /** Continues from the {@link #state} of another sketch, which it leaves untouched. */
   KeySketch(long[] state) {
@@ -64,14 +68,22 @@ final class KeySketch {
       pinned++;
     }
     // A merge holds two sketches' keys for a moment.
-    slots = new long[2 * Integer.highestOneBit(2 * (2 * capacity + pinned) - 1)];
+    int most = 2 * capacity + pinned + 1;
+    slots = new int[Integer.highestOneBit(3 * most)];
+    placeBits = (int) (2 * Long.highestOneBit((long) most * (KEY + MAX_KEY_WORDS)) - 1);
     index();
   }
 
   /** The state of an empty sketch that tracks {@code capacity} keys besides the pinned ones. */
   static long[] pinning(int capacity, List<StoredKey> pins) {
-    KeySketch distinct = new KeySketch(header(Math.max(1, pins.size())));
-    pins.forEach(pin -> distinct.add(pin.words(), pin.identity(), pin.words().length, 0, 0, 0));
+    KeySketch distinct = new KeySketch(empty(Math.max(1, pins.size())));
+    for (StoredKey pin : pins) {
+      long header = header(pin);
+      int slot = distinct.slotOf(header, pin.words(), 0);
+      if (distinct.slots[slot] == 0) {
+        distinct.insert(slot, header, pin.words(), 0);
+      }
+    }
     long[] state = distinct.state();
     state[CAPACITY] = capacity;
     state[PINNED_END] = state.length;
@@ -79,17 +91,26 @@ final class KeySketch {
   }
 
   /**
-   * Adds weight to a key.
+   * Adds weight to the key whose words lie at a {@link Platform} offset. They are hashed while they
+   * are copied to where a new entry would go, since most rows of a large input make one.
    *
    * @param identity how many of the key's words tell it from other keys
    * @param length how many are kept; those past the identity come from the key's first row
    */
-  void add(long[] key, int identity, int length, long rows, long bytes, long cost) {
-    long header = hash(key, identity) | (long) identity << 16 | length;
-    int slot = slotOf(header, key, 0);
-    int entry = (int) slots[slot];
+  void add(byte[] memory, long offset, int identity, int length, long rows, long bytes, long cost) {
+    int key = reserve(length);
+    long[] words = arena;
+    long sum = 0;
+    for (int i = 0; i < length; i++) {
+      long word = Platform.getLong(memory, offset + 8L * i);
+      words[key + i] = word;
+      sum += i < identity ? mix(word, i) : 0;
+    }
+    long header = header(sum, identity, length);
+    int slot = slotOf(header, words, key);
+    int entry = slots[slot] & placeBits;
     if (entry == 0) {
-      entry = insert(slot, header, key, 0);
+      entry = commit(slot, header);
       arena[entry + SEEN + ROWS] = rows;
       arena[entry + SEEN + BYTES] = bytes;
       arena[entry + SEEN + COST] = cost;
@@ -112,10 +133,9 @@ final class KeySketch {
     }
     for (int theirs = FIRST; theirs < other.length; theirs = next(other, theirs)) {
       int slot = slotOf(other[theirs], other, theirs + KEY);
-      int entry = (int) slots[slot];
+      int entry = slots[slot] & placeBits;
       if (entry == 0) {
         entry = insert(slot, other[theirs], other, theirs + KEY);
-        Arrays.fill(arena, entry + SEEN, entry + MISSED, 0);
       } else if (entry >= pinnedEnd) {
         for (int weight = 0; weight < WEIGHTS; weight++) {
           if (arena[entry + MISSED + weight] != Long.MAX_VALUE) {
@@ -154,8 +174,7 @@ final class KeySketch {
 
   /** The bounds of any key's rows, bytes and cost, tracked or not. */
   List<Bounds> bounds(StoredKey key) {
-    long header = hash(key.words(), key.identity()) | (long) key.identity() << 16;
-    int entry = (int) slots[slotOf(header, key.words(), 0)];
+    int entry = slots[slotOf(header(key), key.words(), 0)] & placeBits;
     return List.of(bounds(entry, ROWS), bounds(entry, BYTES), bounds(entry, COST));
   }
 
@@ -171,29 +190,41 @@ final class KeySketch {
         : new Bounds(arena[entry + SEEN + weight], upper(entry, weight));
   }
 
-  private static long[] header(int capacity) {
+  private static long[] empty(int capacity) {
     long[] state = new long[FIRST];
     state[CAPACITY] = capacity;
     state[PINNED_END] = FIRST;
     return state;
   }
 
-  private static long hash(long[] key, int identity) {
-    long hash = 0;
-    for (int i = 0; i < identity; i++) {
-      hash = (hash ^ key[i]) * 0x9E37_79B9_7F4A_7C15L;
-      hash ^= hash >>> 29;
+  /** No word's part of the hash waits for another's. */
+  private static long mix(long word, int index) {
+    long salted = word + (index + 1) * 0x9E37_79B9_7F4A_7C15L;
+    long product = (salted ^ (salted >>> 32)) * 0xBF58_476D_1CE4_E5B9L;
+    return product ^ (product >>> 29);
+  }
+
+  private static long header(long mixed, int identity, int length) {
+    return (mixed & HASH_BITS) | (long) identity << 16 | length;
+  }
+
+  private static long header(StoredKey key) {
+    long sum = 0;
+    for (int i = 0; i < key.identity(); i++) {
+      sum += mix(key.words()[i], i);
     }
-    return (hash * 0xBF58_476D_1CE4_E5B9L) & HASH_BITS;
+    return header(sum, key.identity(), key.words().length);
   }
 
   /** The slot that holds the key, or else the free one where it belongs. */
   private int slotOf(long header, long[] key, int from) {
     int mask = slots.length - 1;
-    for (int slot = (int) (header >>> 32) & mask; ; slot = (slot + 1) & mask) {
-      long held = slots[slot];
+    for (int slot = (int) (header >>> (32 + Integer.numberOfLeadingZeros(mask)));
+        ;
+        slot = (slot + 1) & mask) {
+      int held = slots[slot];
       if (held == 0
-          || (((held ^ header) & HASH_BITS) == 0 && holds((int) held, header, key, from))) {
+          || ((held & ~placeBits) == tag(header) && holds(held & placeBits, header, key, from))) {
         return slot;
       }
     }
@@ -211,23 +242,33 @@ final class KeySketch {
     return difference == 0;
   }
 
-  /** Appends an entry, and leaves its seen weights for the caller to set. */
+  /** Appends an entry that has seen nothing. */
   private int insert(int slot, long header, long[] key, int from) {
-    int entry = end;
-    int length = (char) header;
-    end = entry + KEY + length;
-    if (end > arena.length) {
-      arena = Arrays.copyOf(arena, end + end / 2);
+    int to = reserve((char) header);
+    Arrays.fill(arena, end, to, 0);
+    System.arraycopy(key, from, arena, to, (char) header);
+    return commit(slot, header);
+  }
+
+  /** Makes room for one more entry, and returns the place of its key. */
+  private int reserve(int length) {
+    int needed = end + KEY + length;
+    if (needed > arena.length) {
+      arena = Arrays.copyOf(arena, needed + needed / 2);
     }
+    return end + KEY;
+  }
+
+  /** Makes an entry of the key in the reserved room, and leaves its seen weights as they are. */
+  private int commit(int slot, long header) {
+    int entry = end;
     long[] words = arena;
     words[entry] = header;
     words[entry + MISSED + ROWS] = words[FLOOR + ROWS];
     words[entry + MISSED + BYTES] = words[FLOOR + BYTES];
     words[entry + MISSED + COST] = words[FLOOR + COST];
-    for (int i = 0; i < length; i++) {
-      words[entry + KEY + i] = key[from + i];
-    }
-    slots[slot] = (header & HASH_BITS) | entry;
+    slots[slot] = tag(header) | entry;
+    end = entry + KEY + (char) header;
     unpinned++;
     return entry;
   }
@@ -258,7 +299,7 @@ final class KeySketch {
     long[][] uppers = new long[WEIGHTS][Math.min(SAMPLE, unpinned)];
     int size = uppers[0].length;
     for (int slot = 0, taken = 0; taken < size; slot++) {
-      int entry = (int) slots[slot];
+      int entry = slots[slot] & placeBits;
       if (entry >= pinnedEnd) {
         for (int weight = 0; weight < WEIGHTS; weight++) {
           uppers[weight][taken] = upper(entry, weight);
@@ -276,7 +317,7 @@ final class KeySketch {
   private void index() {
     unpinned = 0;
     for (int entry = FIRST; entry < end; entry = next(arena, entry)) {
-      slots[slotOf(arena[entry], arena, entry + KEY)] = (arena[entry] & HASH_BITS) | entry;
+      slots[slotOf(arena[entry], arena, entry + KEY)] = tag(arena[entry]) | entry;
       unpinned += entry < pinnedEnd ? 0 : 1;
     }
   }
@@ -289,6 +330,10 @@ final class KeySketch {
 
   private long upper(int entry, int weight) {
     return plus(arena[entry + SEEN + weight], arena[entry + MISSED + weight]);
+  }
+
+  private int tag(long header) {
+    return Integer.reverseBytes((int) (header >>> 32)) & ~placeBits;
   }
 
   private static int identity(long header) {

@@ -5,6 +5,7 @@ import static dev.hotkeys.profile.KeySketch.plus;
 import dev.hotkeys.schema.Partner.Duplicates;
 import dev.hotkeys.schema.Totals;
 import java.util.Arrays;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
@@ -47,10 +48,8 @@ final class Tally {
   /**
    * Counts a row in the form of {@link KeyLayout}, which may stand for a group of rows. A null or
    * negative weight counts as zero.
-   *
-   * @param words room for the key
    */
-  void add(UnsafeRow row, KeyLayout layout, UnknownValues unknown, long[] words) {
+  void add(UnsafeRow row, KeyLayout layout, UnknownValues unknown) {
     long rows = KeyLayout.word(row, 1 + ROWS);
     long bytes = Math.max(0, KeyLayout.word(row, 1 + BYTES));
     long cost = Math.max(0, KeyLayout.word(row, 1 + COST));
@@ -69,7 +68,15 @@ final class Tally {
     if (layout.isOversized(row)) {
       sums[OVERSIZED_ROWS] += rows;
     } else {
-      sketch.add(words, layout.copy(row, words), KeyLayout.length(row), rows, bytes, cost);
+      int identity = layout.arrange(row);
+      sketch.add(
+          KeyLayout.memory(row),
+          KeyLayout.keyOffset(row),
+          identity,
+          KeyLayout.length(row),
+          rows,
+          bytes,
+          cost);
     }
   }
 
@@ -109,6 +116,6 @@ final class Tally {
   }
 
   private static long[] join(long[] sums, long[] sketchState) {
-    return org.apache.commons.lang3.ArrayUtils.addAll(sums, sketchState);
+    return ArrayUtils.addAll(sums, sketchState);
   }
 }

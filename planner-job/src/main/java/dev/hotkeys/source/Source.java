@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.python.PythonUtils;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -238,6 +239,6 @@ public final class Source {
   }
 
   private static scala.collection.immutable.Map<String, String> scalaMap(Map<String, String> map) {
-    return org.apache.spark.api.python.PythonUtils.toScalaMap(map);
+    return PythonUtils.toScalaMap(map);
   }
 }

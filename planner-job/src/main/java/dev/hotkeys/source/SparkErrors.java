@@ -2,6 +2,7 @@ package dev.hotkeys.source;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
@@ -39,7 +40,7 @@ public final class SparkErrors {
 
   /** Whether any exception in the chain has a message in which {@code pattern} occurs. */
   static boolean mentions(Throwable thrown, String pattern) {
-    var wanted = java.util.regex.Pattern.compile(pattern);
+    var wanted = Pattern.compile(pattern);
     return ExceptionUtils.getThrowableList(thrown).stream()
         .anyMatch(cause -> wanted.matcher(String.valueOf(cause.getMessage())).find());
   }
