@@ -1,0 +1,118 @@
+package dev.hotkeys.profile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotkeys.decide.Bounds;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.spark.unsafe.Platform;
+
+class KeySketchTest {
+  @Property(tries = 150, seed = "20260717")
+  void boundsHoldAgainstExactCounts(
+      @ForAll long seed,
+      @ForAll @IntRange(min = 64, max = 400) int capacity,
+      @ForAll @IntRange(min = 1, max = 12) int tasks,
+      @ForAll @IntRange(min = 1, max = 20_000) int distinct,
+      @ForAll @IntRange(min = 1, max = 6) int skew) {
+    Random random = new Random(seed);
+    List<StoredKey> pins = List.of(key(3), key(distinct - 1L), key(-1));
+    long[] empty = KeySketch.pinning(capacity, pins);
+    Map<StoredKey, long[]> exact = new HashMap<>();
+    List<long[]> states = new ArrayList<>();
+    for (int task = 0; task < tasks; task++) {
+      KeySketch sketch = new KeySketch(empty);
+      long shift = random.nextInt(3); // Some keys are heavy in some tasks only.
+      for (int row = random.nextInt(4000); row > 0; row--) {
+        long id = shift + (long) (distinct * Math.pow(random.nextDouble(), skew));
+        long[] weights = {1, id % 97 == 5 ? 100_000 : random.nextInt(200), id % 89 == 7 ? 900 : 0};
+        add(sketch, key(id), weights[0], weights[1], weights[2]);
+        long[] sums = exact.computeIfAbsent(key(id), any -> new long[3]);
+        Arrays.setAll(sums, weight -> sums[weight] + weights[weight]);
+      }
+      states.add(sketch.state());
+    }
+    while (states.size() > 1) {
+      KeySketch merged = new KeySketch(states.remove(random.nextInt(states.size())));
+      merged.merge(states.remove(random.nextInt(states.size())));
+      states.add(merged.state());
+    }
+
+    KeySketch sketch = new KeySketch(states.get(0));
+    assertThat(sketch.keys()).hasSizeLessThanOrEqualTo(capacity + pins.size());
+    for (int weight = 0; weight < 3; weight++) {
+      long total = 0;
+      for (var entry : exact.entrySet()) {
+        Bounds bounds = sketch.bounds(entry.getKey()).get(weight);
+        long truth = entry.getValue()[weight];
+        long slack = pins.contains(entry.getKey()) ? 0 : sketch.floor(weight);
+        if (truth < bounds.min() || truth > bounds.max() || bounds.max() - bounds.min() > slack) {
+          throw new AssertionError(truth + " has " + bounds + ", with a slack of " + slack);
+        }
+        total += truth;
+      }
+      assertThat(sketch.floor(weight))
+          .isLessThanOrEqualTo(exact.size() <= capacity ? 0 : 16 * total / capacity);
+    }
+  }
+
+  @Example
+  void memoryDoesNotGrowWithTheNumberOfKeys() {
+    KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
+    for (long id = 0; id < 500_000; id++) {
+      add(sketch, key(id), 1, 10, 1);
+    }
+    assertThat(sketch.state().length).isLessThan(1024 * 11);
+    assertThat(sketch.floor(KeySketch.ROWS)).isBetween(1L, 500_000L * 8 / 1024);
+  }
+
+  @Example
+  void anEvenInputStillHasKeysToList() {
+    KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
+    LongStream.rangeClosed(0, 1024).forEach(id -> add(sketch, key(id), 1, 10, 1));
+    assertThat(sketch.floor(KeySketch.ROWS)).isEqualTo(1);
+    assertThat(sketch.keys()).hasSizeGreaterThanOrEqualTo(20);
+  }
+
+  @Example
+  void sumsStopAtTheLargestLong() {
+    KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
+    add(sketch, key(1), 1, Long.MAX_VALUE - 1, 0);
+    add(sketch, key(1), 1, 5, 0);
+    sketch.merge(sketch.state());
+    assertThat(sketch.bounds(key(1)))
+        .containsExactly(new Bounds(4, 4), new Bounds(Long.MAX_VALUE, Long.MAX_VALUE), Bounds.ZERO);
+  }
+
+  /** Keys of one to three words, some of which are prefixes of others. */
+  private static StoredKey key(long id) {
+    long[] words = new long[1 + Math.floorMod(id, 3)];
+    words[0] = Math.floorDiv(id, 3);
+    return new StoredKey(words, words.length);
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // It is allocated here.
+  private static void add(KeySketch sketch, StoredKey key, long rows, long bytes, long cost) {
+    ByteBuffer memory = ByteBuffer.allocate(8 * key.words().length).order(ByteOrder.nativeOrder());
+    memory.asLongBuffer().put(key.words());
+    sketch.add(
+        memory.array(),
+        Platform.BYTE_ARRAY_OFFSET,
+        key.identity(),
+        key.words().length,
+        rows,
+        bytes,
+        cost);
+  }
+}
