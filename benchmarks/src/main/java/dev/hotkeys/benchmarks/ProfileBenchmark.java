@@ -22,12 +22,11 @@ import org.apache.spark.sql.SparkSession;
 /**
  * The planner's pass against the scan that it cannot avoid, and against Spark's own ways to find
  * heavy keys. Every contender opens the files anew, and its answer is checked. The argument {@code
- * quick} leaves out the slow {@code GROUP BY} and the table's timings.
+ * quick} leaves out the slow {@code GROUP BY}.
  */
 public final class ProfileBenchmark {
   private static final long ROWS = 30_000_000;
   private static final long KEYS = 3_000_000;
-  private static final long UNKNOWN_ROWS = ROWS * 32 / 100;
   private static final int RUNS = 5;
   private static final String UNKNOWN = "UNKNOWN";
   private static final String SCAN = "bare scan of both columns";
@@ -35,13 +34,15 @@ public final class ProfileBenchmark {
 
   private final SparkSession spark;
   private final String path;
+  private final long unknownRows;
 
   private ProfileBenchmark(SparkSession spark) {
     this.spark = spark;
     path = Bench.parquet("profile-events-30m", () -> generate(spark));
+    unknownRows = events().where("product_id = 'UNKNOWN'").count();
   }
 
-  public static void main(String[] arguments) throws Exception {
+  public static void main(String[] arguments) {
     boolean quick = List.of(arguments).contains("quick");
     SparkSession spark = Bench.session(Map.of());
     try {
@@ -51,12 +52,12 @@ public final class ProfileBenchmark {
     }
   }
 
-  /** Exactly 32 rows of each 100 are unknown, at places that no branch predictor can learn. */
+  /** The unknown rows are scattered at random, and the other keys are drawn evenly. */
   private static Dataset<Row> generate(SparkSession spark) {
     return spark
         .range(0, ROWS, 1, 8)
         .selectExpr(
-            "if(pmod(id * 37 + xxhash64(id div 100) % 1000, 100) < 32, 'UNKNOWN',"
+            "if(pmod(xxhash64(id, 2), 100) < 32, 'UNKNOWN',"
                 + (" concat('P', lpad(pmod(xxhash64(id), " + KEYS + "), 9, '0'))) AS product_id"),
             "100 + pmod(xxhash64(id, 1), 400) AS payload_bytes");
   }
@@ -64,6 +65,7 @@ public final class ProfileBenchmark {
   private void run(boolean quick) {
     Map<String, Runnable> contenders = new LinkedHashMap<>();
     contenders.put(SCAN, this::scan);
+    contenders.put("scan that also hashes each key", this::hashingScan);
     contenders.put(PLANNER, this::plan);
     contenders.put("approx_top_k: rows only", this::approximateTop);
     contenders.put("freqItems: no counts", this::frequentItems);
@@ -101,6 +103,12 @@ public final class ProfileBenchmark {
     check(sums.getLong(0) == ROWS, sums);
   }
 
+  /** The least that any counting of keys adds to the scan. */
+  private void hashingScan() {
+    Row most = events().selectExpr("max(xxhash64(product_id))", "max(payload_bytes)").head();
+    check(most.getLong(1) == 499, most);
+  }
+
   /** All that {@code plan --dry-run} does for a day. It is not told of the unknown value. */
   private void plan() {
     String block = "source.path = %s, key = product_id, payload-bytes = payload_bytes";
@@ -108,7 +116,7 @@ public final class ProfileBenchmark {
     Outcome outcome = Planner.plan(spark, plan, LocalDate.EPOCH);
     check(outcome instanceof Outcome.Planned, outcome);
     HotKey top = ((Outcome.Planned) outcome).version().keys().get(0);
-    check(top.hot() && top.key().equals(List.of(UNKNOWN)) && top.rows() == UNKNOWN_ROWS, top);
+    check(top.hot() && top.key().equals(List.of(UNKNOWN)) && top.rows() == unknownRows, top);
   }
 
   private void approximateTop() {
@@ -130,7 +138,7 @@ public final class ProfileBenchmark {
                     + " GROUP BY product_id ORDER BY n DESC LIMIT 20")
             .collectAsList()
             .get(0);
-    check(top.getLong(1) == UNKNOWN_ROWS, top);
+    check(top.getLong(1) == unknownRows, top);
   }
 
   private static void check(boolean right, Object answer) {
