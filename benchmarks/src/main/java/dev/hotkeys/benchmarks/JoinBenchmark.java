@@ -21,7 +21,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 
@@ -37,7 +36,8 @@ public final class JoinBenchmark {
   private final Path work;
   private final boolean showStages;
   private final TextTable summary =
-      new TextTable("SHAPE", "AGAINST", ">WALL", ">TARGET", ">REPLAY", ">TARGET", ">PLANNER", "");
+      new TextTable(
+          "SHAPE", ">WALL", ">TARGET", ">REPLAY", ">TARGET", "", ">WALL*", ">REPLAY*", ">PLANNER");
 
   /** A contender's runs of one shape. */
   private record Entry(JoinContender contender, boolean sameRows, List<Run> runs) {
@@ -63,12 +63,14 @@ public final class JoinBenchmark {
   public static void main(String[] arguments) throws IOException {
     List<String> names = new ArrayList<>(List.of(arguments));
     boolean showStages = names.remove("stages");
-    // A file to a task, as on a cluster with 64 slots, and no automatic broadcast.
+    // Spark sizes scans and coalesced partitions as it would on the simulated cluster.
     SparkSession spark =
         Bench.session(
             Map.of(
-                "spark.sql.autoBroadcastJoinThreshold", "-1",
-                "spark.sql.files.openCostInBytes", "128m"));
+                "spark.sql.autoBroadcastJoinThreshold",
+                "-1",
+                "spark.default.parallelism",
+                String.valueOf(SLOTS)));
     Path work = Files.createTempDirectory("hotkeys-join");
     try {
       JoinBenchmark suite = new JoinBenchmark(spark, work, showStages);
@@ -80,7 +82,9 @@ public final class JoinBenchmark {
           suite.measure(shape);
         }
       }
-      System.out.printf("%nSpeed-up of hotkeys%n%s", suite.summary);
+      System.out.printf(
+          "%nSpeed-up of hotkeys over the best AQE (* the best without AQE's hash join)%n%s",
+          suite.summary);
     } finally {
       spark.stop();
       FileUtils.deleteDirectory(work.toFile());
@@ -98,7 +102,11 @@ public final class JoinBenchmark {
     Entry plain = new Entry(reference, true, new ArrayList<>());
     List<JoinContender> others = new ArrayList<>();
     if (!shape.target().overPlain()) {
-      others.addAll(bestTuned(shape));
+      others.add(bestTuned(shape, false));
+    }
+    int sorting = 1 + others.size();
+    if (shape.partner() != null && !shape.target().overPlain()) {
+      others.add(bestTuned(shape, true));
     }
     int adaptive = 1 + others.size();
     if (shape.partner() != null && !shape.target().overPlain()) {
@@ -122,20 +130,17 @@ public final class JoinBenchmark {
     System.out.printf("%n%s: %s rows%n", shape.title(), Units.count(rows.rows()));
     HotKeys.explain(ours.contender().query(shape)).forEach(System.out::println);
     print(entries);
-    summarize(shape, entries.subList(0, adaptive), ours, plannerSeconds);
+    summarize(
+        shape, entries.subList(0, sorting), entries.subList(0, adaptive), ours, plannerSeconds);
   }
 
-  /** Of the settings tried, the one with the least wall time and the one with the least replay. */
-  private List<JoinContender> bestTuned(JoinShape shape) {
-    List<JoinContender> tuned = JoinContender.tuned(spark);
-    // The hash join's code is not warm yet.
-    tuned.get(tuned.size() - 1).run(shape);
+  /** The setting that does best in one trial, by the measure that the shape's target names. */
+  private JoinContender bestTuned(JoinShape shape, boolean hash) {
     List<Entry> trials =
-        tuned.stream().map(each -> new Entry(each, true, List.of(each.run(shape)))).toList();
-    return Stream.of(best(trials, Entry::wall), best(trials, Entry::replay))
-        .map(Entry::contender)
-        .distinct()
-        .toList();
+        JoinContender.tuned(spark, hash).stream()
+            .map(each -> new Entry(each, true, List.of(each.run(shape))))
+            .toList();
+    return best(trials, shape.target().replay() > 1 ? Entry::replay : Entry::wall).contender();
   }
 
   private static Entry best(List<Entry> entries, ToDoubleFunction<Entry> measure) {
@@ -164,19 +169,26 @@ public final class JoinBenchmark {
     }
   }
 
-  private void summarize(JoinShape shape, List<Entry> baselines, Entry ours, double planner) {
-    double wall = best(baselines, Entry::wall).wall() / ours.wall();
-    double replay = best(baselines, Entry::replay).replay() / ours.replay();
+  private void summarize(
+      JoinShape shape, List<Entry> sorting, List<Entry> all, Entry ours, double planner) {
     JoinShape.Target target = shape.target();
+    double wall = speedUp(all, ours, Entry::wall);
+    double replay = speedUp(all, ours, Entry::replay);
     summary.add(
         shape.title(),
-        target.overPlain() ? "default AQE" : "best AQE",
         Units.times(wall),
         target.wall() > 0 ? Units.times(target.wall()) : "",
         Units.times(replay),
         target.replay() > 0 ? Units.times(target.replay()) : "",
-        Units.millis(Math.round(planner * 1000)),
-        wall >= target.wall() && replay >= target.replay() ? "met" : "MISSED");
+        wall >= target.wall() && replay >= target.replay() ? "" : "MISSED",
+        Units.times(speedUp(sorting, ours, Entry::wall)),
+        Units.times(speedUp(sorting, ours, Entry::replay)),
+        Units.millis(Math.round(planner * 1000)));
+  }
+
+  private static double speedUp(
+      List<Entry> baselines, Entry ours, ToDoubleFunction<Entry> measure) {
+    return measure.applyAsDouble(best(baselines, measure)) / measure.applyAsDouble(ours);
   }
 
   /** The task size is scaled to the data, like tuned AQE's. */
@@ -187,7 +199,7 @@ public final class JoinBenchmark {
         """
         hotkeys.table = %s
         hotkeys.plans.%s {
-          source.path = %s, key = k, row-cost = "%s", target-task-bytes = 4MiB, caps.salts = %s
+          source.path = %s, key = k, row-cost = "%s", target-task-bytes = 2MiB, caps.salts = %s
           %s
         }
         """

@@ -35,26 +35,25 @@ record JoinContender(
     return new JoinContender("hotkeys", root.newSession(), plan::apply, PLAIN);
   }
 
-  /** Skew splitting forced, at two sizes, with and without coalescing and AQE's own hash join. */
-  static List<JoinContender> tuned(SparkSession root) {
-    Map<String, String> hash = Map.of("maxShuffledHashJoinLocalMapThreshold", "1g");
-    return List.of(
-        tuned(root, "8m", "4m", "8m", Map.of()),
-        tuned(root, "8m, not coalesced", "4m", "8m", Map.of("coalescePartitions.enabled", "false")),
-        tuned(root, "8m, hash", "4m", "8m", hash),
-        tuned(root, "2m, hash", "1m", "2m", hash));
+  /**
+   * Skew splitting forced, at two sizes. With {@code hash}, AQE also turns sorts into hash joins.
+   */
+  static List<JoinContender> tuned(SparkSession root, boolean hash) {
+    return List.of(tuned(root, "4m", "8m", hash), tuned(root, "1m", "2m", hash));
   }
 
   private static JoinContender tuned(
-      SparkSession root, String name, String threshold, String advisory, Map<String, String> more) {
-    Map<String, String> settings = new HashMap<>(more);
+      SparkSession root, String threshold, String advisory, boolean hash) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("maxShuffledHashJoinLocalMapThreshold", hash ? "1g" : "0");
     settings.put("forceOptimizeSkewedJoin", "true");
     settings.put("skewJoin.skewedPartitionFactor", "2");
     settings.put("skewJoin.skewedPartitionThresholdInBytes", threshold);
     settings.put("advisoryPartitionSizeInBytes", advisory);
     SparkSession spark = root.newSession();
     settings.forEach((setting, value) -> spark.conf().set(AQE + setting, value));
-    return new JoinContender("tuned AQE (" + name + ")", spark, UnaryOperator.identity(), PLAIN);
+    String name = "tuned AQE, " + advisory + (hash ? ", hash join" : "");
+    return new JoinContender(name, spark, UnaryOperator.identity(), PLAIN);
   }
 
   static JoinContender hashHint(SparkSession root) {

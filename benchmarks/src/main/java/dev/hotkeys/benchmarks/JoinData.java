@@ -6,17 +6,19 @@ import org.apache.spark.sql.SparkSession;
 
 /** The generated inputs of the join suite. Each method returns a Parquet folder keyed by k. */
 record JoinData(SparkSession spark) {
-  private static final long EVENTS = 12_000_000;
-  private static final long PRODUCTS = 1_000_000;
+  private static final long EVENTS = 8_000_000;
+  private static final long PRODUCTS = 640_000;
   private static final int FILES = 64;
   private static final String ANY_PRODUCT =
       product("pmod(xxhash64(id), " + PRODUCTS * 11 / 10 + ")");
-  private static final String UNKNOWN_32 =
-      "if(pmod(xxhash64(id, 1), 100) < 32, 'UNKNOWN', " + ANY_PRODUCT + ")";
 
   /** 32% have the key UNKNOWN, and one in eleven of the others names no product. */
   String events() {
-    return Bench.parquet("join-events", () -> events(0, EVENTS, FILES, UNKNOWN_32));
+    return Bench.parquet("join-events", () -> events(0, EVENTS, FILES, unknownIn(32)));
+  }
+
+  String mostlyUnknownEvents() {
+    return Bench.parquet("join-mostly-unknown", () -> events(0, EVENTS, FILES, unknownIn(75)));
   }
 
   String evenEvents() {
@@ -34,12 +36,12 @@ record JoinData(SparkSession spark) {
   }
 
   String fewEvents() {
-    return Bench.parquet("join-few-events", () -> events(0, 400_000, 8, UNKNOWN_32));
+    return Bench.parquet("join-few-events", () -> events(0, 400_000, 8, unknownIn(32)));
   }
 
   /** One row a key, UNKNOWN included. */
   String products() {
-    return Bench.parquet("join-products", () -> products(PRODUCTS, PRODUCTS, 16));
+    return Bench.parquet("join-products", () -> products(PRODUCTS, PRODUCTS, FILES));
   }
 
   String fewProducts() {
@@ -48,7 +50,7 @@ record JoinData(SparkSession spark) {
 
   /** Two rows a key. */
   String prices() {
-    return Bench.parquet("join-prices", () -> products(2 * PRODUCTS, PRODUCTS, 32));
+    return Bench.parquet("join-prices", () -> products(2 * PRODUCTS, PRODUCTS, FILES));
   }
 
   /** 55% have one of 21 carriers. */
@@ -94,6 +96,10 @@ record JoinData(SparkSession spark) {
             "if(id % " + keys + " = 0, 'UNKNOWN', " + product("id % " + keys) + ") k",
             "left(md5(string(id)), 20) name",
             "pmod(xxhash64(id, 4), 100000) price");
+  }
+
+  private static String unknownIn(int percent) {
+    return "if(pmod(xxhash64(id, 1), 100) < " + percent + ", 'UNKNOWN', " + ANY_PRODUCT + ")";
   }
 
   private static String product(String number) {

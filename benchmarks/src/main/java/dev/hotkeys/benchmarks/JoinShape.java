@@ -62,6 +62,13 @@ record JoinShape(
             left,
             new Target(1.25, 1, false)),
         of(
+            "most",
+            "Left join, 75% UNKNOWN",
+            data::mostlyUnknownEvents,
+            data::products,
+            left,
+            new Target(0, 0, false)),
+        of(
             "tiny",
             "55% one key, tiny partner",
             data::shipments,

@@ -108,6 +108,13 @@ public final class Plans {
         Scala.seq(keys), input, Option.apply(partitions), Option.empty());
   }
 
+  /** A shuffle whose partitions adaptive execution merges only up to {@code taskBytes}. */
+  public static LogicalPlan repartitionInto(
+      LogicalPlan input, List<Expression> keys, long taskBytes) {
+    return new RepartitionByExpression(
+        Scala.seq(keys), input, Option.empty(), Option.apply(taskBytes));
+  }
+
   public static LogicalPlan union(LogicalPlan first, LogicalPlan second) {
     return new Union(Scala.seq(List.of(first, second)), false, false);
   }

@@ -37,7 +37,7 @@ final class Broadcasts {
   private static final Logger LOG = LoggerFactory.getLogger(Broadcasts.class);
 
   /** How many scans of a row cost as much as shuffling it; see docs/joins.md. */
-  private static final double SCANS_PER_SHUFFLE = 4;
+  private static final double SCANS_PER_SHUFFLE = 3;
 
   /** The matches of one hot row pile up on the heap before they reach the union. */
   private static final long MAX_HOT_PARTNERS = 100_000;

@@ -33,6 +33,7 @@ import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * Splits a window that puts a group's total on each of its rows. Hot rows are never shuffled:
@@ -81,7 +82,7 @@ public final class WindowRewrite {
         .orElseGet(
             () ->
                 Outcome.rewritten(
-                    split(window, new KeySlots(hot).slotOf(keys)),
+                    split(window, new KeySlots(hot).slotOf(keys), taskBytes(skew)),
                     List.of(skew),
                     TypedKey.some(hot.stream().map(TypedKey::label).toList())
                         + ": aggregated apart and joined back, so that no task holds a whole key"));
@@ -122,7 +123,12 @@ public final class WindowRewrite {
         && MERGEABLE.stream().anyMatch(type -> type.isInstance(kind));
   }
 
-  private static LogicalPlan split(Window window, Expression slot) {
+  private static long taskBytes(Skew skew) {
+    long advisory = (Long) SQLConf.get().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES());
+    return Math.max(1, Math.min(advisory, skew.plan().policy().taskTarget().bytes()));
+  }
+
+  private static LogicalPlan split(Window window, Expression slot, long taskBytes) {
     LogicalPlan input = window.child();
     Alias group = Expressions.alias(slot, "hotkey_group");
     List<NamedExpression> totals = new ArrayList<>(List.of(group.toAttribute()));
@@ -155,8 +161,13 @@ public final class WindowRewrite {
             Inner$.MODULE$,
             new EqualTo(own.toAttribute(), group.toAttribute()),
             Side.RIGHT.hint(BROADCAST$.MODULE$));
+    LogicalPlan coldRows = Plans.where(input, new Not(KeySlots.isHot(slot)));
     LogicalPlan cold =
-        window.mapChildren(child -> Plans.where(child, new Not(KeySlots.isHot(slot))));
+        window.withNewChildren(
+            Scala.seq(
+                List.of(
+                    Plans.repartitionInto(
+                        coldRows, Scala.list(window.partitionSpec()), taskBytes))));
     return Plans.union(cold, Plans.select(hot, columns));
   }
 
