@@ -1,0 +1,93 @@
+"""PySpark jobs that use a plan with no Python package: `jobs.py JOB [CONNECT_URL]`."""
+
+import contextlib
+import io
+import random
+import sys
+from collections import Counter
+
+from pyspark.sql import SparkSession
+
+PLAN = "events_by_product"
+JOIN_TYPES = ["inner", "left", "right", "full", "semi", "anti"]
+
+
+def write_input(spark):
+    key = "case when id % 3 = 0 then 'UNKNOWN' when id % 7 = 0 then null else string(id) end"
+    events = spark.range(0, 12000, 1, 4).selectExpr(f"{key} product_id", "id event_id")
+    events.write.parquet("data/events")
+    products = spark.range(0, 24000, 9, 2).selectExpr("string(id + 1) product_id", "id price")
+    products.union(spark.sql("select 'UNKNOWN', -1")).write.parquet("data/products")
+
+
+def assert_rewritten_exactly(hinted, plain):
+    printed = io.StringIO()
+    with contextlib.redirect_stdout(printed):
+        hinted.explain()
+    assert "hotkey" in printed.getvalue(), printed.getvalue()
+    assert hinted.schema == plain.schema
+    assert Counter(hinted.collect()) == Counter(plain.collect())
+
+
+def joins(spark):
+    events = spark.read.parquet("data/events")
+    products = spark.read.parquet("data/products")
+    events.createOrReplaceTempView("events")
+    products.createOrReplaceTempView("products")
+    for how in JOIN_TYPES:
+        plain = events.join(products, "product_id", how)
+        hinted = events.hint("hot_keys", PLAN).join(products, "product_id", how)
+        assert_rewritten_exactly(hinted, plain)
+        query = f"SELECT /*+ HOT_KEYS(e, '{PLAN}') */ * FROM events e {how} JOIN products"
+        assert_rewritten_exactly(spark.sql(f"{query} USING (product_id)"), plain)
+        print(f"{how} join: equal rows from the DataFrame hint and from SQL")
+
+    total = ["*", "sum(event_id) over (partition by product_id)"]
+    hinted = events.hint("hot_keys", PLAN).selectExpr(*total)
+    assert_rewritten_exactly(hinted, events.selectExpr(*total))
+
+    expected = Counter(events.join(products, "product_id", "full").collect())
+    spark.conf.set("spark.hotkeys.auto", "true")
+    automatic = events.join(products, "product_id", "full")
+    assert_rewritten_exactly(automatic, spark.createDataFrame(expected.elements(), automatic.schema))
+    spark.conf.set("spark.hotkeys.auto", "false")
+    print("window and automatic mode: equal rows")
+
+
+def lose_an_executor(spark):
+    """Half of the join runs, an executor dies, and its map tasks run again in another order."""
+    context = spark.sparkContext
+    reads = context.accumulator(0)
+
+    def in_new_order(rows):
+        reads.add(1)
+        listed = list(rows)
+        random.shuffle(listed)
+        return listed
+
+    stored = spark.read.parquet("data/events")
+    products = spark.read.parquet("data/products")
+    source = context.parallelize(stored.collect(), 8).mapPartitions(in_new_order)
+    events = spark.createDataFrame(source, stored.schema)
+    joined = events.hint("hot_keys", PLAN).join(products, "product_id", "full")
+    assert "hotkey_scatter" in joined._jdf.queryExecution().executedPlan().toString()
+
+    result = joined.rdd
+    tasks = list(range(result.getNumPartitions()))
+    rows = context.runJob(result, list, tasks[::2])
+    before = reads.value
+    scala_context = context._jsc.sc()
+    assert scala_context.killAndReplaceExecutor(scala_context.getExecutorIds().head())
+    rows += context.runJob(result, list, tasks[1::2])
+
+    assert reads.value > before, "no map output was lost"
+    assert Counter(rows) == Counter(stored.join(products, "product_id", "full").collect())
+    print(f"lost an executor, {reads.value - before} map tasks ran again: equal rows")
+
+
+if __name__ == "__main__":
+    builder = SparkSession.builder
+    session = (builder.remote(sys.argv[2]) if len(sys.argv) > 2 else builder).getOrCreate()
+    for job in sys.argv[1].split(","):
+        globals()[job](session)
+    session.stop()
