@@ -73,7 +73,10 @@ public final class Recorder {
   private static Task task(SparkListenerTaskEnd end) {
     TaskInfo info = end.taskInfo();
     TaskMetrics metrics = end.taskMetrics() == null ? TaskMetrics.empty() : end.taskMetrics();
-    long peakRows = 0;
+    long peakRows =
+        Math.max(
+            metrics.shuffleWriteMetrics().recordsWritten(),
+            metrics.outputMetrics().recordsWritten());
     for (AccumulableInfo metric : Scala.<AccumulableInfo>list(info.accumulables())) {
       if (metric.name().contains(Task.OUTPUT_ROWS_METRIC)
           && metric.update().isDefined()

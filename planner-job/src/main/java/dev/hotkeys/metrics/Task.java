@@ -1,5 +1,6 @@
 package dev.hotkeys.metrics;
 
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param millis the time that it ran on the executor, which Spark's UI calls its duration
  * @param slotMillis from launch to finish: the time for which it held a slot
  * @param spillBytes what it spilled, as sized on disk
- * @param peakRows the most rows that any one of its SQL operators put out
+ * @param peakRows the most rows that it wrote, or that any one of its SQL operators put out
  * @param failure why it failed, or null if it did not
  */
 public record Task(
@@ -37,11 +38,20 @@ public record Task(
     SUCCEEDED,
     FAILED,
     KILLED,
-    RUNNING
+    RUNNING;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   public boolean succeeded() {
     return outcome == Outcome.SUCCEEDED;
+  }
+
+  public boolean failed() {
+    return outcome == Outcome.FAILED;
   }
 
   /** From files and from the shuffle together. */

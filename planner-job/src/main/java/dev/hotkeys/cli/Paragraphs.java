@@ -1,0 +1,43 @@
+package dev.hotkeys.cli;
+
+import org.apache.commons.text.WordUtils;
+
+/** A report for a terminal, in which no character of a log or of the data can act as a control. */
+final class Paragraphs {
+  private static final int WIDTH = 100;
+
+  private final StringBuilder text = new StringBuilder();
+
+  /** Adds a sentence, wrapped so that its later lines start under its first word. */
+  void say(String lead, String sentence) {
+    String indent = "\n" + " ".repeat(lead.length());
+    text.append(lead)
+        .append(WordUtils.wrap(printable(sentence), WIDTH - lead.length(), indent, false))
+        .append('\n');
+  }
+
+  /** Adds lines that must not be wrapped, such as a table. */
+  void block(int indent, String lines) {
+    lines.lines().forEach(line -> text.append(printable(line).indent(indent)));
+  }
+
+  void gap() {
+    text.append('\n');
+  }
+
+  /** The escapes are those of JSON and HOCON, so a quoted string keeps its meaning. */
+  static String printable(String line) {
+    StringBuilder safe = new StringBuilder();
+    line.chars()
+        .forEach(
+            c ->
+                safe.append(
+                    Character.isISOControl(c) ? "\\u%04x".formatted(c) : Character.toString(c)));
+    return safe.toString();
+  }
+
+  @Override
+  public String toString() {
+    return text.toString();
+  }
+}

@@ -1,0 +1,230 @@
+package dev.hotkeys.diagnose;
+
+import static dev.hotkeys.diagnose.log.Settings.Name.ACCURATE_BLOCK_FACTOR;
+import static dev.hotkeys.diagnose.log.Settings.Name.ACCURATE_BLOCK_SIZE;
+import static dev.hotkeys.diagnose.log.Settings.Name.ADAPTIVE;
+import static dev.hotkeys.diagnose.log.Settings.Name.ADVISORY_SIZE;
+import static dev.hotkeys.diagnose.log.Settings.Name.AVERAGING_PARTITIONS;
+import static dev.hotkeys.diagnose.log.Settings.Name.FORCE_SKEW_JOIN;
+import static dev.hotkeys.diagnose.log.Settings.Name.SKEW_FACTOR;
+import static dev.hotkeys.diagnose.log.Settings.Name.SKEW_JOIN;
+import static dev.hotkeys.diagnose.log.Settings.Name.SKEW_THRESHOLD;
+import static dev.hotkeys.text.Units.bytes;
+import static dev.hotkeys.text.Units.count;
+import static dev.hotkeys.text.Units.times;
+
+import dev.hotkeys.diagnose.log.Metric;
+import dev.hotkeys.diagnose.log.Operator;
+import dev.hotkeys.diagnose.log.Settings;
+import dev.hotkeys.diagnose.plan.Focus;
+import dev.hotkeys.diagnose.plan.Fragment;
+import dev.hotkeys.diagnose.plan.Join;
+import dev.hotkeys.diagnose.plan.Shuffle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Why adaptive execution left a hot partition whole. Each obstacle is a condition of Spark's {@code
+ * OptimizeSkewedJoin}, or of the block sizes that it works from.
+ */
+final class Adaptive {
+  /** A setting is sized so that the hot partition falls into about this many pieces. */
+  private static final int PIECES = 8;
+
+  /**
+   * One reason.
+   *
+   * @param settings what removes it, as name=value; empty if no setting does
+   */
+  record Obstacle(String reason, List<String> settings) {}
+
+  private final Focus focus;
+  private final Finding finding;
+  private final Settings settings;
+  private final List<Obstacle> found = new ArrayList<>();
+
+  private Adaptive(Focus focus, Finding finding) {
+    this.focus = focus;
+    this.finding = finding;
+    this.settings = focus.fragment().stage().settings();
+  }
+
+  /** What it did split in the stage, if anything. */
+  static Optional<String> splits(Fragment fragment) {
+    List<Shuffle> split = fragment.shuffles().stream().filter(s -> s.wasRead("skewed")).toList();
+    long partitions =
+        split.stream().mapToLong(s -> s.readCount("number of skewed partitions")).sum();
+    long pieces =
+        split.stream().mapToLong(s -> s.readCount("number of skewed partition splits")).sum();
+    return split.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "It cut %s into %s pieces."
+                .formatted(
+                    partitions == 1 ? "one partition" : count(partitions) + " partitions",
+                    count(pieces)));
+  }
+
+  static List<Obstacle> obstacles(Focus focus, Finding finding) {
+    Adaptive adaptive = new Adaptive(focus, finding);
+    focus.join().ifPresentOrElse(adaptive::checkJoin, adaptive::checkOtherOperator);
+    if (adaptive.found.isEmpty()) {
+      adaptive.add("Neither the settings nor the plan show why the partition was left this large.");
+    }
+    return adaptive.found;
+  }
+
+  private void checkOtherOperator() {
+    if (focus.operator().isShuffle() && focus.shuffle().filter(Shuffle::isRebalance).isPresent()) {
+      checkEnabled();
+      focus.shuffle().ifPresent(this::checkPieces);
+    } else {
+      add("It splits only joins and REBALANCE hints, and never this " + focus.kind() + ".");
+    }
+  }
+
+  private void checkJoin(Join join) {
+    if (!join.canSplit(focus.side())) {
+      String side = join.canSplit(focus.side().other()) ? "the " + focus.side() : "either";
+      add("It never splits %s side of this %s.".formatted(side, join.kind()));
+      return;
+    }
+    for (Join.Side side : Join.Side.values()) {
+      between(join.input(side))
+          .ifPresent(
+              what ->
+                  add(
+                      "It needs a shuffle of its own right under each side of the join, and the %s side has %s."
+                          .formatted(side, what)));
+    }
+    if (!found.isEmpty()) {
+      return;
+    }
+    checkEnabled();
+    if (!settings.isOn(SKEW_JOIN)) {
+      add(SKEW_JOIN + " is false.", SKEW_JOIN + "=true");
+    }
+    if (!join.wasSplit() && !settings.isOn(FORCE_SKEW_JOIN)) {
+      sameKeyOperatorOver(join)
+          .ifPresent(
+              name ->
+                  add(
+                      "The %s over the join relies on its partitioning, so a split would cost another shuffle."
+                          .formatted(name),
+                      FORCE_SKEW_JOIN + "=true"));
+    }
+    focus.shuffle().ifPresent(this::checkSize);
+  }
+
+  private void checkEnabled() {
+    if (!settings.isOn(ADAPTIVE)) {
+      add(ADAPTIVE + " is false.", ADAPTIVE + "=true");
+    } else if (!focus.fragment().isAdaptive()) {
+      add("Spark ran this query without it, as it does streaming queries.");
+    }
+  }
+
+  /** What stands between a join and the shuffle that it needs, or in that shuffle's place. */
+  private Optional<String> between(Operator input) {
+    if (input.is("Sort") || input.is("AQEShuffleRead") || input.is("ReusedExchange")) {
+      return between(input.children().get(0));
+    }
+    List<Shuffle> shuffles = focus.fragment().shufflesUnder(input);
+    if (input.isShuffle()) {
+      return shuffles.stream().allMatch(Shuffle::isSparksOwn)
+          ? Optional.empty()
+          : Optional.of("a repartition that the query asks for");
+    }
+    if (shuffles.isEmpty()) {
+      return Optional.of("a bucketed or cached table, with no shuffle");
+    }
+    Operator named =
+        input.downTo(Operator::endsStage).stream()
+            .filter(it -> it.isAggregate() || it.isPerGroup() || Join.isShuffled(it))
+            .findFirst()
+            .orElse(input);
+    return Optional.of("the " + named.name() + " in between");
+  }
+
+  private Optional<String> sameKeyOperatorOver(Join join) {
+    List<Operator> over = focus.fragment().over(join.operator());
+    // One aggregate is the partial one for the next stage. A second is the final one.
+    return over.stream()
+        .filter(operator -> operator.isPerGroup() || Join.isShuffled(operator))
+        .findFirst()
+        .or(() -> over.stream().filter(Operator::isAggregate).skip(1).findFirst())
+        .map(Operator::name);
+  }
+
+  private void checkSize(Shuffle shuffle) {
+    long hot = shuffle.heaviestBytes(finding.worst().finished());
+    long threshold = settings.bytes(SKEW_THRESHOLD);
+    if (finding.verdict() == Verdict.OUTPUT_EXPLOSION && hot <= threshold) {
+      add(
+          "It goes by the bytes that a task reads, not by what it puts out, and %s is under the %s of %s."
+              .formatted(bytes(hot), bytes(threshold), SKEW_THRESHOLD));
+      return;
+    }
+    if (shuffle.wasRead("skewed")) {
+      add("A piece is still large, because it cannot cut what one map task wrote for a key.");
+      return;
+    }
+    if (hot <= threshold) {
+      add(
+          "The hot partition's %s is under the %s of %s."
+              .formatted(bytes(hot), bytes(threshold), SKEW_THRESHOLD),
+          SKEW_THRESHOLD + "=" + size(hot / 2));
+    }
+    long usual = (shuffle.written().total() - hot) / Math.max(1, shuffle.partitions() - 1);
+    double factor = Judge.ratio(hot, usual);
+    if (factor <= settings.number(SKEW_FACTOR)) {
+      String reason =
+          "In compressed bytes the hot partition is about %s the others, and %s is %s."
+              .formatted(times(factor), SKEW_FACTOR, settings.text(SKEW_FACTOR));
+      // Below twice the others, a lower factor would catch ordinary partitions too.
+      found.add(new Obstacle(reason, factor > 2.5 ? List.of(SKEW_FACTOR + "=2") : List.of()));
+    }
+    if (shuffle.partitions() > settings.number(AVERAGING_PARTITIONS)
+        && settings.number(ACCURATE_BLOCK_FACTOR) <= 0
+        && hot / Math.max(1, shuffle.written().tasks()) < settings.bytes(ACCURATE_BLOCK_SIZE)) {
+      add(
+          "With %s partitions, over %s, map tasks report blocks under %s as one average, which hides the hot one."
+              .formatted(
+                  count(shuffle.partitions()),
+                  settings.text(AVERAGING_PARTITIONS),
+                  bytes(settings.bytes(ACCURATE_BLOCK_SIZE))),
+          ACCURATE_BLOCK_FACTOR + "=5");
+    }
+    checkPieces(shuffle);
+  }
+
+  /** A partition is cut between map tasks, into pieces of the advisory size. */
+  private void checkPieces(Shuffle shuffle) {
+    long hot = shuffle.heaviestBytes(finding.worst().finished());
+    long advisory = settings.bytes(ADVISORY_SIZE);
+    Metric written = shuffle.written();
+    long otherMapTask = (written.total() - written.max()) / Math.max(1, written.tasks() - 1);
+    if (written.tasks() < Judge.FAR
+        || (written.max() >= Judge.FAR * otherMapTask && written.max() >= hot)) {
+      add(
+          "It cuts only between map tasks, and one map task wrote %s of the shuffle's %s."
+              .formatted(bytes(written.max()), bytes(written.total())));
+    } else if (hot < 2 * advisory) {
+      add(
+          "It cuts pieces of %s, which is %s, and %s is too little for two."
+              .formatted(ADVISORY_SIZE, bytes(advisory), bytes(hot)),
+          ADVISORY_SIZE + "=" + size(hot / PIECES));
+    }
+  }
+
+  /** A round size, as Spark's settings spell it. */
+  static String size(long bytes) {
+    long round = Long.highestOneBit(Math.max(1024, bytes));
+    return round >= 1 << 20 ? (round >> 20) + "m" : (round >> 10) + "k";
+  }
+
+  private void add(String reason, String... fixes) {
+    found.add(new Obstacle(reason, List.of(fixes)));
+  }
+}

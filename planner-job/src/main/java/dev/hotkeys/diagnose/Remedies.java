@@ -1,0 +1,188 @@
+package dev.hotkeys.diagnose;
+
+import static dev.hotkeys.diagnose.log.Settings.Name.ADVISORY_SIZE;
+import static dev.hotkeys.diagnose.log.Settings.Name.FILE_SPLIT_SIZE;
+import static dev.hotkeys.diagnose.log.Settings.Name.INITIAL_PARTITIONS;
+import static dev.hotkeys.diagnose.log.Settings.Name.SHUFFLE_PARTITIONS;
+import static dev.hotkeys.diagnose.log.Settings.Name.SPECULATION;
+
+import dev.hotkeys.diagnose.log.LoggedStage;
+import dev.hotkeys.diagnose.log.Operator;
+import dev.hotkeys.diagnose.log.Settings;
+import dev.hotkeys.diagnose.plan.Focus;
+import dev.hotkeys.diagnose.plan.Join;
+import dev.hotkeys.diagnose.plan.Scan;
+import dev.hotkeys.diagnose.plan.Shuffle;
+import dev.hotkeys.text.Units;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What to do about a finding, cheapest first. */
+final class Remedies {
+  /** In memory. Ten times Spark's own limit, and still small beside an executor's heap. */
+  private static final long MAX_BROADCAST_BYTES = 100L << 20;
+
+  /** How much smaller tasks are made when all of them are too large. */
+  private static final int FINER = 4;
+
+  private final LoggedStage stage;
+  private final Settings settings;
+  private final Finding finding;
+  private final List<Remedy> found = new ArrayList<>();
+
+  private Remedies(LoggedStage stage, Finding finding) {
+    this.stage = stage;
+    this.settings = stage.settings();
+    this.finding = finding;
+  }
+
+  static List<Remedy> of(LoggedStage stage, Finding finding, List<Adaptive.Obstacle> obstacles) {
+    Remedies remedies = new Remedies(stage, finding);
+    switch (finding.verdict()) {
+      case KEY_SKEW -> remedies.forHotKey(obstacles);
+      case OUTPUT_EXPLOSION -> remedies.forExplosion();
+      case SLOW_EXECUTOR -> remedies.forSlowExecutor();
+      case TOO_FEW_PARTITIONS -> remedies.forLargeTasks();
+      case UNEVEN_INPUT -> remedies.forUnevenInput();
+      case UNEXPLAINED -> remedies.forUnexplained();
+      case HEALTHY -> {}
+    }
+    return remedies.found;
+  }
+
+  private void forHotKey(List<Adaptive.Obstacle> obstacles) {
+    if (finding.focus().isEmpty()) {
+      change(
+          "The log ties this stage to no SQL operator. Find the key with 'hotkeys profile', and add"
+              + " a salt to it before the shuffle.");
+      return;
+    }
+    Focus focus = finding.focus().get();
+    if (obstacles.stream().noneMatch(obstacle -> obstacle.settings().isEmpty())) {
+      setting(
+          "Let adaptive execution split it.",
+          obstacles.stream().flatMap(it -> it.settings().stream()).toArray(String[]::new));
+    }
+    focus.join().ifPresent(join -> broadcast(focus, join));
+    if (focus.kind().equals("sort")) {
+      change("Too many rows tie in the sort. Add a column to ORDER BY that breaks the tie.");
+    } else if (focus.kind().equals("repartition")) {
+      change("If a key's rows need not stay together, use the REBALANCE hint, which Spark splits.");
+    }
+    plan(focus);
+  }
+
+  private void broadcast(Focus focus, Join join) {
+    Join.Side side = focus.side().other();
+    Operator partner = join.input(side);
+    // An operator between the shuffle and the join could make the partner larger than measured.
+    boolean grows =
+        partner.downTo(Operator::endsStage).stream()
+            .anyMatch(it -> Join.of(it).isPresent() || it.is("Generate") || it.isScan());
+    long bytes =
+        focus.fragment().shufflesUnder(partner).stream().mapToLong(Shuffle::dataBytes).sum();
+    if (join.canBroadcast(side) && !grows && bytes > 0 && bytes <= MAX_BROADCAST_BYTES) {
+      String name = join.key(side).scan().map(scan -> " (" + scan.name() + ")").orElse("");
+      found.add(
+          new Remedy(
+              Remedy.Kind.BROADCAST,
+              "The join's %s side%s is only %s in memory. Wrap it in broadcast(...), or give it a BROADCAST hint, and the join needs no shuffle."
+                  .formatted(side, name, Units.bytes(bytes)),
+              ""));
+    }
+  }
+
+  private void plan(Focus focus) {
+    if (focus.fragment().isRewritten()) {
+      change(
+          "A plan already rewrote this stage. See with 'hotkeys show' whether it lists the hot key"
+              + " and whether a cap bit; a lower target-task-bytes gives more salts.");
+    } else {
+      PlanBlock.remedy(focus, finding).ifPresent(found::add);
+    }
+  }
+
+  private void forExplosion() {
+    Optional<Focus> join = finding.focus().filter(focus -> finding.isAboutAKey());
+    join.ifPresent(this::plan);
+    if (join.isEmpty()) {
+      change("Spread the rows with repartition(n) before the step that multiplies them.");
+    }
+    if (finding.focus().filter(focus -> focus.kind().equals("join")).isPresent()) {
+      change(
+          "If a row should have one match, the join's condition is incomplete or its keys have"
+              + " duplicates, and the result is wrong as well as slow.");
+    }
+  }
+
+  private void forSlowExecutor() {
+    if (!settings.isOn(SPECULATION)) {
+      setting("Let Spark run slow tasks again elsewhere.", SPECULATION + "=true");
+    }
+    change("Look at that machine's disks, network and other load. The data is not the cause.");
+  }
+
+  private void forLargeTasks() {
+    Optional<Shuffle> shuffle = finding.focus().flatMap(Focus::shuffle);
+    long smaller = finding.worst().bytes() / FINER;
+    if (shuffle.filter(it -> it.partitions() > 0 && it.isSparksOwn()).isPresent()) {
+      List<String> lines = new ArrayList<>();
+      int wanted = Math.max(FINER * stage.partitions(), stage.cores());
+      if (wanted > shuffle.get().partitions()) {
+        boolean initial = settings.number(INITIAL_PARTITIONS) > 0;
+        lines.add((initial ? INITIAL_PARTITIONS : SHUFFLE_PARTITIONS) + "=" + wanted);
+      }
+      if (shuffle.get().wasRead("coalesced") || smaller < settings.bytes(ADVISORY_SIZE)) {
+        long size = Math.min(smaller, settings.bytes(ADVISORY_SIZE));
+        lines.add(ADVISORY_SIZE + "=" + Adaptive.size(size));
+      }
+      setting("Cut the shuffle into smaller tasks.", lines.toArray(String[]::new));
+    } else if (!finding.worst().isShuffled() && readsSplittableFiles()) {
+      setting("Read the files in smaller tasks.", FILE_SPLIT_SIZE + "=" + Adaptive.size(smaller));
+    } else {
+      change(
+          "Give the stage more partitions. Look for repartition(n), coalesce(n), a window with no"
+              + " PARTITION BY, or an input that cannot be split.");
+    }
+    if (finding.worst().most(task -> task.spillBytes() + task.gcMillis()) > 0) {
+      change("Give each task more memory: raise spark.executor.memory, or use fewer cores each.");
+    }
+  }
+
+  private void forUnevenInput() {
+    if (readsSplittableFiles()) {
+      setting(
+          "If the large files can be split, as Parquet, ORC and plain text can and gzip cannot,"
+              + " read them in smaller tasks.",
+          FILE_SPLIT_SIZE + "=" + Adaptive.size(finding.worst().bytes() / FINER));
+    }
+    change(
+        "Have the input written in even pieces that can be split, or call repartition(n) right"
+            + " after reading it.");
+  }
+
+  private void forUnexplained() {
+    if (stage.status() == LoggedStage.Status.SUCCEEDED) {
+      change(
+          "If the same partition is slow in the next run, some of its rows are costly to process:"
+              + " describe that with a plan's row-cost. If not, try spark.speculation=true.");
+    } else if (stage.status() == LoggedStage.Status.FAILED) {
+      change("Read the failed task's error in the driver's log.");
+    }
+  }
+
+  /** A task that read far more than a split holds had a file that Spark could not split. */
+  private boolean readsSplittableFiles() {
+    return finding.focus().flatMap(focus -> new Scan(focus.input()).path()).isPresent()
+        && finding.worst().bytes() <= 2 * settings.bytes(FILE_SPLIT_SIZE);
+  }
+
+  private void setting(String advice, String... lines) {
+    found.add(new Remedy(Remedy.Kind.SETTING, advice, String.join("\n", lines)));
+  }
+
+  private void change(String advice) {
+    found.add(new Remedy(Remedy.Kind.CHANGE, advice, ""));
+  }
+}

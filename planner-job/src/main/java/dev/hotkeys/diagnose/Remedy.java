@@ -1,0 +1,24 @@
+package dev.hotkeys.diagnose;
+
+import java.util.Locale;
+
+/**
+ * Something to do about a verdict.
+ *
+ * @param block text to paste: settings, one a line, or a plan's configuration; or empty
+ */
+public record Remedy(Kind kind, String advice, String block) {
+
+  /** From the cheapest to the dearest. */
+  public enum Kind {
+    SETTING,
+    BROADCAST,
+    PLAN,
+    CHANGE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.hotkeys.diagnose;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.hotkeys.diagnose.log.LoggedStage;
+import dev.hotkeys.diagnose.plan.Focus;
+import dev.hotkeys.diagnose.plan.Fragment;
+import dev.hotkeys.metrics.Distribution;
+import dev.hotkeys.metrics.Task;
+import dev.hotkeys.text.Units;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stage: its figures, its verdict and what to do. A partition that was tried several times
+ * counts once in the figures, with the largest value of its attempts.
+ *
+ * @param query the SQL query's number in Spark's UI, or null for other work
+ * @param operator the operator and keys that the verdict is about, or else the stage's call site
+ * @param kind such as "join" or "scan"; with {@code sources}, it names a stage across runs
+ * @param split whether adaptive execution split any partition of the stage
+ * @param adaptive what it split, and why it left a hot partition whole
+ * @param remedies cheapest first
+ */
+public record StageDiagnosis(
+    int id,
+    @Nullable Long query,
+    String operator,
+    String kind,
+    List<String> sources,
+    boolean rewritten,
+    LoggedStage.Status status,
+    long millis,
+    int partitions,
+    Distribution taskMillis,
+    Distribution shuffleReadBytes,
+    Distribution inputBytes,
+    Distribution spillBytes,
+    Distribution gcMillis,
+    Verdict verdict,
+    List<String> evidence,
+    boolean split,
+    List<String> adaptive,
+    List<Remedy> remedies,
+    @JsonIgnore List<Task> tasks) {
+
+  /** A row of the table of figures, in words. */
+  public record Figure(String name, String median, String p95, String max) {
+    static Figure of(String name, Distribution values, LongFunction<String> unit) {
+      return new Figure(
+          name, unit.apply(values.median()), unit.apply(values.p95()), unit.apply(values.max()));
+    }
+  }
+
+  static StageDiagnosis of(LoggedStage stage) {
+    Optional<Fragment> fragment = Fragment.of(stage);
+    List<Load> loads = Load.of(stage, fragment);
+    Finding finding = new Judge(stage, fragment, loads).judge();
+    Optional<Focus> focus = finding.focus();
+    List<Adaptive.Obstacle> obstacles =
+        focus
+            .filter(any -> finding.isAboutAKey())
+            .map(hot -> Adaptive.obstacles(hot, finding))
+            .orElse(List.of());
+    Optional<String> splits = fragment.flatMap(Adaptive::splits);
+    List<String> adaptive = new ArrayList<>(splits.stream().toList());
+    obstacles.forEach(obstacle -> adaptive.add(obstacle.reason()));
+    return new StageDiagnosis(
+        stage.id(),
+        stage.query().map(query -> query.id()).orElse(null),
+        focus.map(Focus::description).orElse(stage.name()),
+        focus.map(Focus::kind).orElse(stage.name()),
+        fragment.map(Fragment::sources).orElse(List.of()),
+        fragment.filter(Fragment::isRewritten).isPresent(),
+        stage.status(),
+        stage.millis(),
+        stage.partitions(),
+        spread(loads, Task::millis),
+        spread(loads, Task::shuffleReadBytes),
+        spread(loads, Task::inputBytes),
+        spread(loads, Task::spillBytes),
+        spread(loads, Task::gcMillis),
+        finding.verdict(),
+        finding.evidence(),
+        splits.isPresent(),
+        adaptive,
+        Remedies.of(stage, finding, obstacles),
+        stage.tasks());
+  }
+
+  private static Distribution spread(List<Load> loads, ToLongFunction<Task> measure) {
+    return Distribution.of(loads, load -> load.most(measure));
+  }
+
+  public List<Figure> figures() {
+    List<Figure> figures = new ArrayList<>();
+    figures.add(Figure.of("task time", taskMillis, Units::millis));
+    if (inputBytes.max() > 0) {
+      figures.add(Figure.of("input read", inputBytes, Units::bytes));
+    }
+    figures.add(Figure.of("shuffle read", shuffleReadBytes, Units::bytes));
+    figures.add(Figure.of("spill", spillBytes, Units::bytes));
+    figures.add(Figure.of("GC", gcMillis, Units::millis));
+    return figures;
+  }
+
+  /** Such as "96.0 min, 2,000 tasks, SQL query 3, from events and products". */
+  public String facts() {
+    return Units.millis(millis)
+        + (partitions == 1 ? ", 1 task" : ", " + Units.count(partitions) + " tasks")
+        + (status == LoggedStage.Status.SUCCEEDED ? "" : ", " + status)
+        + (query == null ? "" : ", SQL query " + query)
+        + (sources.isEmpty() || kind.equals("scan") ? "" : ", from " + String.join(", ", sources))
+        + (rewritten ? ", rewritten by a plan" : "");
+  }
+
+  /** The sentence that {@link #adaptive} explains; empty if there is nothing to say. */
+  public String adaptiveHeading() {
+    if (adaptive.isEmpty()) {
+      return "";
+    }
+    return split ? "Adaptive execution split it." : "Adaptive execution did not split it.";
+  }
+}

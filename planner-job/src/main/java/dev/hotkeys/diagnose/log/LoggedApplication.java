@@ -1,0 +1,26 @@
+package dev.hotkeys.diagnose.log;
+
+import java.util.List;
+
+/**
+ * What is kept of a log.
+ *
+ * @param notes what is missing from the log
+ * @param stages the costliest stages, costliest first
+ */
+public record LoggedApplication(Summary summary, List<String> notes, List<LoggedStage> stages) {
+
+  /** Totals over every stage of the log. */
+  public record Summary(
+      String name,
+      String id,
+      String sparkVersion,
+      boolean finished,
+      long millis,
+      long stages,
+      long tasks,
+      long failedTasks,
+      long executorMillis,
+      long shuffledBytes,
+      long spillBytes) {}
+}

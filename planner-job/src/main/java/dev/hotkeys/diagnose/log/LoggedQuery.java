@@ -1,0 +1,52 @@
+package dev.hotkeys.diagnose.log;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An SQL query as the log tells it: its settings, its latest plan and that plan's metrics. */
+public final class LoggedQuery {
+  private final long id;
+  private final Settings settings;
+  private final Map<Long, Metric> metrics = new HashMap<>();
+  private Events.@Nullable PlanInfo plan;
+
+  LoggedQuery(long id, Settings settings) {
+    this.id = id;
+    this.settings = settings;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  public Optional<Operator> plan() {
+    return Optional.ofNullable(plan).map(info -> new Operator(info, null));
+  }
+
+  /** An operator's metric as the driver, or the last stage that ended with it, measured it. */
+  public Metric metric(Operator operator, String name) {
+    return operator.metricId(name).map(metrics::get).orElse(Metric.NONE);
+  }
+
+  void update(Events.QueryEvent event) {
+    if (event.sparkPlanInfo() != null) {
+      plan = event.sparkPlanInfo();
+    }
+    if (event.accumUpdates() != null) {
+      for (List<Long> update : event.accumUpdates()) {
+        metrics.put(update.get(0), Metric.of(update.get(1)));
+      }
+    }
+  }
+
+  void add(Map<Long, Metric> ofStage) {
+    metrics.putAll(ofStage);
+  }
+}

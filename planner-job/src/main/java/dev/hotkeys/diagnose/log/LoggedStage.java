@@ -1,0 +1,135 @@
+package dev.hotkeys.diagnose.log;
+
+import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.metrics.Task;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A stage as the log tells it, over all of its attempts. */
+public final class LoggedStage {
+  /** How the stage's last attempt stood at the end of the log. */
+  public enum Status {
+    RUNNING,
+    SUCCEEDED,
+    FAILED;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final int id;
+  private final String name;
+  private final @Nullable LoggedQuery query;
+  private final Settings applicationSettings;
+  private final List<Task> tasks = new ArrayList<>();
+  private final Map<Long, Events.TaskInfo> running = new HashMap<>();
+  private final Map<Long, Metric> metrics = new HashMap<>();
+  private Status status = Status.RUNNING;
+  private int partitions;
+  private int cores;
+  private long earlierAttemptsMillis;
+  private long firstLaunch = Long.MAX_VALUE;
+  private long lastFinish;
+
+  LoggedStage(int id, String name, @Nullable LoggedQuery query, Settings applicationSettings) {
+    this.id = id;
+    this.name = Secrets.redact(name);
+    this.query = query;
+    this.applicationSettings = applicationSettings;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Optional<LoggedQuery> query() {
+    return Optional.ofNullable(query);
+  }
+
+  public Settings settings() {
+    return query == null ? applicationSettings : query.settings();
+  }
+
+  public List<Task> tasks() {
+    return Collections.unmodifiableList(tasks);
+  }
+
+  public Status status() {
+    return status;
+  }
+
+  /** How many partitions it was to compute. */
+  public int partitions() {
+    return partitions;
+  }
+
+  /** The most cores that the application had while the stage ran. */
+  public int cores() {
+    return cores;
+  }
+
+  /** From the first task's launch to the last task's end, summed over the attempts. */
+  public long millis() {
+    return earlierAttemptsMillis + Math.max(0, lastFinish - firstLaunch);
+  }
+
+  /** What this stage's successful tasks added to an operator's metric. */
+  public Metric metric(Operator operator, String name) {
+    return operator.metricId(name).map(metrics::get).orElse(Metric.NONE);
+  }
+
+  public boolean reported(long metricId) {
+    return metrics.containsKey(metricId);
+  }
+
+  void submitted(int taskCount) {
+    earlierAttemptsMillis = millis();
+    firstLaunch = Long.MAX_VALUE;
+    lastFinish = 0;
+    partitions = Math.max(partitions, taskCount);
+    status = Status.RUNNING;
+  }
+
+  void completed(boolean succeeded) {
+    status = succeeded ? Status.SUCCEEDED : Status.FAILED;
+    if (query != null) {
+      query.add(metrics);
+    }
+  }
+
+  void started(Events.TaskInfo info) {
+    running.put(info.id(), info);
+    firstLaunch = Math.min(firstLaunch, info.launched());
+  }
+
+  void ended(Events.TaskInfo info, Task task, int totalCores) {
+    running.remove(info.id());
+    tasks.add(task);
+    cores = Math.max(cores, totalCores);
+    lastFinish = Math.max(lastFinish, info.finished());
+    if (task.succeeded()) {
+      for (Events.Accumulable metric : LoggedTasks.sqlMetrics(info)) {
+        metrics.merge(metric.id(), Metric.of(LoggedTasks.value(metric)), Metric::merge);
+      }
+    }
+  }
+
+  void logEnded(long time) {
+    if (status == Status.RUNNING && !running.isEmpty()) {
+      running.values().forEach(info -> tasks.add(LoggedTasks.running(info, time)));
+      lastFinish = time;
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.hotkeys.diagnose.log;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A node of a physical plan, as a log prints it. Nodes that only wrap another are left out. */
+public final class Operator {
+  private static final Pattern WRAPPER =
+      Pattern.compile(
+          "WholeStageCodegen.*|InputAdapter|\\w+QueryStage|ColumnarToRow|RowToColumnar");
+
+  private final Events.PlanInfo info;
+  private final @Nullable Operator parent;
+  private final List<Operator> children = new ArrayList<>();
+
+  Operator(Events.PlanInfo info, @Nullable Operator parent) {
+    this.info = info;
+    this.parent = parent;
+    adopt(info.children());
+  }
+
+  private void adopt(List<Events.PlanInfo> nodes) {
+    for (Events.PlanInfo node : nodes) {
+      if (WRAPPER.matcher(node.nodeName()).matches()) {
+        adopt(node.children());
+      } else {
+        children.add(new Operator(node, this));
+      }
+    }
+  }
+
+  /** Such as {@code SortMergeJoin(skew=true)}. */
+  public String name() {
+    return info.nodeName().strip();
+  }
+
+  /** The operator's line in the plan. It may hold a secret, so it is parsed but never shown. */
+  public String text() {
+    return info.simpleString();
+  }
+
+  /** A file scan's property, or the empty string. */
+  public String metadata(String name) {
+    return Objects.requireNonNullElse(info.metadata().get(name), "");
+  }
+
+  public Optional<Operator> parent() {
+    return Optional.ofNullable(parent);
+  }
+
+  public List<Operator> children() {
+    return children;
+  }
+
+  public List<Long> metricIds() {
+    return info.metrics().stream().map(Events.MetricInfo::accumulatorId).toList();
+  }
+
+  Optional<Long> metricId(String name) {
+    return info.metrics().stream()
+        .filter(metric -> metric.name().equals(name))
+        .map(Events.MetricInfo::accumulatorId)
+        .findFirst();
+  }
+
+  /** This operator and those under it, parents first, down to and with those that end the walk. */
+  public List<Operator> downTo(Predicate<Operator> last) {
+    List<Operator> found = new ArrayList<>();
+    collect(last, found);
+    return found;
+  }
+
+  private void collect(Predicate<Operator> last, List<Operator> found) {
+    found.add(this);
+    if (!last.test(this)) {
+      children.forEach(child -> child.collect(last, found));
+    }
+  }
+
+  /** This operator and those that feed it rows, through any number of stages, parents first. */
+  public List<Operator> lineage() {
+    return downTo(Operator::isSubquery).stream().filter(node -> !node.isSubquery()).toList();
+  }
+
+  public boolean is(String name) {
+    return name().equals(name);
+  }
+
+  public boolean isShuffle() {
+    return is("Exchange");
+  }
+
+  /** Whether what is under it runs in another stage than what is over it. */
+  public boolean endsStage() {
+    return isShuffle() || is("BroadcastExchange") || isSubquery();
+  }
+
+  private boolean isSubquery() {
+    return name().startsWith("Subquery");
+  }
+
+  public boolean isScan() {
+    return name().contains("Scan") || is("Range");
+  }
+
+  /** A scan of anything but a cache, under which a plan shows where the rows came from. */
+  public boolean isSource() {
+    return isScan() && !name().matches("(?is).*in-?memory ?table.*");
+  }
+
+  public boolean isAggregate() {
+    return name().endsWith("Aggregate");
+  }
+
+  /** Whether it needs all rows of a key in one task, as a window or a grouped function does. */
+  public boolean isPerGroup() {
+    return (name().contains("Window") && !text().endsWith("Partial"))
+        || name().contains("Groups")
+        || name().contains("CoGroup");
+  }
+}

@@ -1,0 +1,177 @@
+package dev.hotkeys.diagnose;
+
+import static dev.hotkeys.diagnose.Jobs.assertVerdict;
+import static dev.hotkeys.diagnose.Jobs.log;
+import static dev.hotkeys.diagnose.Jobs.session;
+import static dev.hotkeys.diagnose.Jobs.stage;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.schema.PlanJson;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import scala.Tuple2;
+
+/** Each verdict, on the log of a real run. Only the slow executor's is edited. */
+class VerdictTest {
+  private static final String EVEN_JOIN =
+      "SELECT work(v), text, price FROM events JOIN products ON v = products.k";
+
+  @TempDir Path folder;
+
+  @Test
+  void keySkew() {
+    JsonNode join = stage(log(folder, session(), Jobs.JOIN), "join");
+    assertVerdict(join, "key-skew");
+    assertThat(join.get("operator").asText())
+        .isEqualTo("left outer join on id = id (SortMergeJoin)");
+    assertThat(join.get("partitions").asInt()).isEqualTo(12);
+    assertThat(join.at("/shuffle_read_bytes/max").asLong())
+        .isGreaterThan(5 * join.at("/shuffle_read_bytes/median").asLong());
+    assertThat(join.at("/evidence/0").asText()).containsPattern("read .* in 14,\\d{3} rows");
+  }
+
+  @Test
+  void keySkewInAJobWithoutSql() {
+    var events = session().table("events").javaRDD();
+    Path log =
+        log(
+            folder,
+            Map.of(),
+            () ->
+                events
+                    .mapToPair(row -> new Tuple2<>(row.getLong(0), row.getString(2)))
+                    .groupByKey(7)
+                    .foreach(group -> Thread.sleep(group._1() == 0 ? 1500 : 0)));
+    JsonNode stages = Jobs.diagnose(log).get("stages");
+    assertThat(stages.findValuesAsText("verdict")).containsOnlyOnce("key-skew");
+    assertThat(stages.findValuesAsText("operator")).anyMatch(name -> name.startsWith("foreach at"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void outputExplosion(boolean coalesced) {
+    String side = "(SELECT if(id < 2000, 0, id) AS k, id FROM range(0, %d, 1, 2))";
+    Path log =
+        log(
+            folder,
+            session("spark.sql.adaptive.coalescePartitions.enabled=" + coalesced),
+            "SELECT a.id + b.id FROM %s a JOIN %s b USING (k)"
+                .formatted(side.formatted(9000), side.formatted(9001)));
+    JsonNode join = stage(log, "join");
+    assertVerdict(join, "output-explosion");
+    assertThat(join.at("/evidence/0").asText()).containsPattern("made 4,00\\d,\\d{3}");
+    assertThat(join.at("/adaptive/0").asText()).contains("not by what it puts out");
+    assertThat(Jobs.block(join, "plan")).contains("cost");
+  }
+
+  @Test
+  void readingACacheIsNoExplosion() {
+    SparkSession spark = session();
+    var cached = spark.range(0, 1_200_000, 1, 1).cache();
+    cached.createOrReplaceTempView("cached");
+    cached.count();
+    Path log = log(folder, spark, "SELECT * FROM cached");
+    cached.unpersist();
+    assertVerdict(stage(log, "scan"), "healthy");
+  }
+
+  @Test
+  void allTasksSpillAlike() {
+    SparkSession spark =
+        session(
+            "spark.sql.shuffle.partitions=3",
+            "spark.sql.windowExec.buffer.in.memory.threshold=100",
+            "spark.sql.windowExec.buffer.spill.threshold=200");
+    JsonNode window =
+        stage(
+            log(folder, spark, "SELECT text, sum(v) OVER (PARTITION BY v % 40) FROM events"),
+            "window");
+    assertVerdict(window, "too-few-partitions");
+    assertThat(window.at("/spill_bytes/median").asLong()).isPositive();
+    assertThat(Jobs.block(window, "setting")).contains("spark.sql.shuffle.partitions=12");
+  }
+
+  @Test
+  void unevenInputFiles() {
+    SparkSession spark = session("spark.sql.files.maxPartitionBytes=16k");
+    String files = folder.resolve("files").toString();
+    spark
+        .table("events")
+        .repartition(6, spark.table("events").col("k"))
+        .write()
+        .option("compression", "gzip")
+        .json(files);
+    spark.read().schema("v BIGINT, text STRING").json(files).createOrReplaceTempView("files");
+    JsonNode scan = stage(log(folder, spark, "SELECT work(v), text FROM files"), "scan");
+    assertVerdict(scan, "uneven-input");
+    assertThat(scan.get("operator").asText()).isEqualTo("scan of files");
+    assertThat(scan.get("remedies").findValuesAsText("kind")).containsExactly("change");
+  }
+
+  @Test
+  void healthyUntilOneExecutorIsSlow() throws IOException {
+    Path log = log(folder, session(), EVEN_JOIN);
+    JsonNode join = stage(log, "join");
+    assertVerdict(join, "healthy");
+    assertThat(join.get("remedies")).isEmpty();
+
+    JsonNode slow = stage(slowed(log, 4), "join");
+    assertVerdict(slow, "slow-executor");
+    assertThat(slow.at("/evidence/0").asText())
+        .startsWith("On executor 3 on node-3 the median of 3");
+    assertThat(Jobs.block(slow, "setting")).isEqualTo("spark.speculation=true");
+
+    // One slow task is no proof against its executor.
+    assertVerdict(stage(slowed(log, 12), "join"), "unexplained");
+  }
+
+  /** Deals the tasks out to executors, and makes those of executor 3 take a minute longer. */
+  private Path slowed(Path log, int executors) throws IOException {
+    List<String> lines = new ArrayList<>();
+    for (String line : Files.readAllLines(log)) {
+      JsonNode event = PlanJson.MAPPER.readTree(line);
+      if (event.has("Task Metrics")) {
+        int executor = event.at("/Task Info/Index").asInt() % executors;
+        ((ObjectNode) event.get("Task Info"))
+            .put("Executor ID", String.valueOf(executor))
+            .put("Host", "node-" + executor);
+        long millis = event.at("/Task Metrics/Executor Run Time").asLong();
+        ((ObjectNode) event.get("Task Metrics"))
+            .put("Executor Run Time", millis + (executor == 3 ? 60_000 : 0));
+      }
+      lines.add(event.toString());
+    }
+    return Files.write(folder.resolve("slowed-" + executors), lines);
+  }
+
+  @Test
+  void aStageThatFailsOnABadRowIsNotSkewedNorHealthy() {
+    SparkSession spark = session();
+    String failing = EVEN_JOIN.replace("work(v)", "if(v = 777, raise_error('pwd is hunter2'), v)");
+    Path log =
+        log(
+            folder,
+            Map.of(),
+            () ->
+                assertThatThrownBy(() -> Jobs.run(spark, failing)).hasMessageContaining("hunter2"));
+    JsonNode stages = Jobs.diagnose(log).get("stages");
+    assertThat(stages.findValuesAsText("verdict"))
+        .containsOnlyOnce("unexplained")
+        .doesNotContain("key-skew");
+    assertThat(stages.toString())
+        .contains("The stage failed", "Exception")
+        .doesNotContain("hunter2");
+  }
+}
