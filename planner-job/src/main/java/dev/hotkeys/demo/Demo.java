@@ -1,0 +1,140 @@
+package dev.hotkeys.demo;
+
+import com.typesafe.config.ConfigFactory;
+import dev.hotkeys.Decision;
+import dev.hotkeys.HotKey;
+import dev.hotkeys.HotKeyPlan;
+import dev.hotkeys.HotKeys;
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.config.PlannerSettings;
+import dev.hotkeys.metrics.Distribution;
+import dev.hotkeys.metrics.Recorder;
+import dev.hotkeys.metrics.Run;
+import dev.hotkeys.metrics.Task;
+import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.PlanRun;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.text.Units;
+import dev.hotkeys.verify.Fingerprint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * The sample job, planned by the real planner and then run three ways.
+ *
+ * @param settings what all runs had in place of Spark's defaults
+ * @param tuning what the tuned run had besides
+ * @param runs plain Spark, plain Spark tuned to split the hot partition, and the plan
+ */
+public record Demo(
+    String sparkVersion,
+    int cores,
+    long events,
+    long products,
+    Map<String, String> settings,
+    Map<String, String> tuning,
+    long plannerMillis,
+    List<HotKey> hotKeys,
+    List<Alert> alerts,
+    List<Decision> decisions,
+    List<Measured> runs,
+    boolean sameRows) {
+
+  /** The size of the cluster that {@link Measured#replayMillis} simulates. */
+  public static final int SLOTS = 64;
+
+  /** One run. The distributions are those of the join's tasks. */
+  public record Measured(
+      String name,
+      long rows,
+      String fingerprint,
+      long wallMillis,
+      long replayMillis,
+      Distribution taskMillis,
+      Distribution shuffleReadBytes) {}
+
+  public static Demo run(SparkSession spark, SampleJob job, Consumer<String> progress) {
+    progress.accept("Writing %s events".formatted(Units.count(job.events())));
+    job.writeData(spark);
+
+    progress.accept("Planning");
+    long start = System.nanoTime();
+    PlannerSettings settings =
+        PlannerSettings.of(ConfigFactory.parseMap(job.configuration()).root());
+    List<Outcome> outcomes = new ArrayList<>();
+    PlanRun.run(spark, settings, List.of(SampleJob.DAY), false, outcomes::add);
+    if (outcomes.get(0) instanceof Outcome.Failed failed) {
+      throw HotKeysException.failed(
+          "The planner failed", "See its cause with --debug", failed.cause());
+    }
+    long plannerMillis = Duration.ofNanos(System.nanoTime() - start).toMillis();
+    HotKeyPlan plan =
+        HotKeys.open(spark, settings.table().text()).plan("events_by_product", SampleJob.DAY);
+
+    // An ordinary partition of this job holds about a byte for each event.
+    Map<String, String> tuning =
+        new TreeMap<>(
+            Map.of(
+                "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes",
+                    4 * job.events() / 1024 + "k",
+                "spark.sql.adaptive.advisoryPartitionSizeInBytes", 2 * job.events() / 1024 + "k"));
+    Dataset<Row> plain = join(spark, job, Map.of(), events -> events);
+    Dataset<Row> tuned = join(spark, job, tuning, events -> events);
+    Dataset<Row> planned = join(spark, job, Map.of(), plan::apply);
+    List<Measured> runs = List.of();
+    for (String round : List.of("Joining, to warm the JVM up", "Joining again, timed")) {
+      progress.accept(round);
+      runs =
+          List.of(
+              measure("plain Spark", plain),
+              measure("plain Spark, tuned", tuned),
+              measure("with the plan", planned));
+    }
+    return new Demo(
+        spark.version(),
+        spark.sparkContext().defaultParallelism(),
+        job.events(),
+        job.products(),
+        SampleJob.SETTINGS,
+        tuning,
+        plannerMillis,
+        plan.hotKeys(),
+        outcomes.get(0).alerts(),
+        HotKeys.explain(planned),
+        runs,
+        runs.stream().map(run -> run.rows() + " " + run.fingerprint()).distinct().count() == 1);
+  }
+
+  private static Dataset<Row> join(
+      SparkSession shared,
+      SampleJob job,
+      Map<String, String> more,
+      UnaryOperator<Dataset<Row>> mark) {
+    SparkSession spark = shared.newSession();
+    SampleJob.SETTINGS.forEach(spark.conf()::set);
+    more.forEach(spark.conf()::set);
+    return mark.apply(spark.read().parquet(job.eventsPath()))
+        .join(spark.read().parquet(job.productsPath()), "product_id", "left");
+  }
+
+  private static Measured measure(String name, Dataset<Row> query) {
+    var recorded = Recorder.call(query.sparkSession(), () -> Fingerprint.of(query));
+    Run run = recorded.run();
+    return new Measured(
+        name,
+        recorded.result().rows(),
+        recorded.result().toString(),
+        run.wallMillis(),
+        run.replayMillis(SLOTS),
+        run.mainDistribution(Task::millis),
+        run.mainDistribution(Task::shuffleReadBytes));
+  }
+}

@@ -1,0 +1,109 @@
+package dev.hotkeys.verify;
+
+import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Plans;
+import dev.hotkeys.catalyst.Scala;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoder;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Abs;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.types.FloatType;
+
+/**
+ * Which of a result's floating-point values may depend on the order of addition, and by how much.
+ * None may unless the query adds floating-point values up, and one that it only copies never may.
+ *
+ * @param columns named by position, as in {@link Fingerprint#byPosition}
+ * @param tolerance as a share of the value, or of the sum of its terms' sizes
+ */
+record Rounding(Set<String> columns, double tolerance) {
+  static final double DOUBLE_TOLERANCE = 1e-9;
+  private static final double FLOAT_TOLERANCE = 1e-6;
+
+  /** Aggregates that pick a value, where the others compute one. */
+  private static final Set<String> PICKING =
+      Set.of("Min", "Max", "MinBy", "MaxBy", "First", "Last", "AnyValue", "Mode");
+
+  static Rounding of(Dataset<?> query) {
+    LogicalPlan plan = query.queryExecution().analyzed();
+    if (!addsFloats(query)) {
+      return new Rounding(Set.of(), 0);
+    }
+    Set<ExprId> copied = new HashSet<>();
+    Plans.walk(plan)
+        .filter(node -> node.children().isEmpty() && !(node instanceof CTERelationRef))
+        .forEach(leaf -> Plans.output(leaf).forEach(column -> copied.add(column.exprId())));
+    // A union's columns bear the ids of its first input's, whatever the others put into them.
+    Plans.walk(plan)
+        .filter(Union.class::isInstance)
+        .forEach(union -> Plans.output(union).forEach(column -> copied.remove(column.exprId())));
+
+    Set<String> columns = new HashSet<>();
+    double tolerance = DOUBLE_TOLERANCE;
+    List<Attribute> output = Plans.output(plan);
+    for (int i = 0; i < output.size(); i++) {
+      Attribute column = output.get(i);
+      if (!copied.contains(column.exprId())
+          && column.dataType().existsRecursively(RowHash::isFloating)) {
+        columns.add("c" + i);
+        if (column.dataType().existsRecursively(type -> type instanceof FloatType)) {
+          tolerance = FLOAT_TOLERANCE;
+        }
+      }
+    }
+    return new Rounding(columns, tolerance);
+  }
+
+  static boolean addsFloats(Dataset<?> query) {
+    return Plans.walkWithSubqueries(query.queryExecution().analyzed())
+        .flatMap(node -> Plans.expressions(node).stream())
+        .flatMap(Expressions::walk)
+        .anyMatch(
+            part ->
+                part instanceof AggregateFunction
+                    && RowHash.isFloating(part.dataType())
+                    && !PICKING.contains(part.nodeName()));
+  }
+
+  /**
+   * The query with the sizes of its terms added up in place of the terms. Where credits and debits
+   * cancel, what is left is all rounding, and only these sums tell how much of it to expect.
+   */
+  static Dataset<?> magnitudes(Dataset<?> query) {
+    LogicalPlan plan =
+        query
+            .queryExecution()
+            .analyzed()
+            .transformAllExpressionsWithSubqueries(Scala.rule(Rounding::ofSizes));
+    SparkSession spark = query.sparkSession();
+    try {
+      // Spark 4 moved both classes, but not this constructor.
+      return query
+          .getClass()
+          .getConstructor(spark.getClass(), LogicalPlan.class, Encoder.class)
+          .newInstance(spark, plan, query.encoder());
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This Spark version is not supported: " + e, e);
+    }
+  }
+
+  private static Expression ofSizes(Expression part) {
+    if ((part instanceof Sum || part instanceof Average) && RowHash.isFloating(part.dataType())) {
+      Expression sizes = new Abs(part.children().head(), false);
+      return part.withNewChildren(Scala.seq(List.of(sizes)));
+    }
+    return part;
+  }
+}
