@@ -51,7 +51,7 @@ public record PlanSettings(
             .allowing(Stream.concat(own, defaults.names().stream()).toList())
             .withDefaults(defaults);
     SideSettings side = SideSettings.read(plan);
-    Block profile = plan.block("profile").allowing("tracked-keys");
+    Block profile = plan.block("profile").allowing("tracked-keys", "sample");
     return new PlanSettings(
         name,
         side,
