@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HintsAndAutomaticModeTest {
@@ -115,15 +116,16 @@ class HintsAndAutomaticModeTest {
         .containsExactly(version.version(), version.version());
   }
 
-  @Test
-  void automaticModeFollowsTheKeyToThePlansSource() {
-    events.write().parquet(data + "/events/2026-07-17");
+  @ParameterizedTest
+  @CsvSource({"{date}, 2026-07-17", "{date:yyyy/MM/dd}, 2026/07/17", "day={date}, ''"})
+  void automaticModeFollowsTheKeyToThePlansSource(String profiled, String read) {
+    events.write().parquet(data + "/events/" + read);
     events.write().parquet(data + "/others/2026-07-17");
-    Dataset<Row> source = spark.read().parquet(data + "/events/2026-07-17");
+    Dataset<Row> source = spark.read().parquet(data + "/events/" + read);
     Dataset<Row> other = spark.read().parquet(data + "/others/2026-07-17");
     PlanBuilder.on()
         .part(KeyLineage.describe(source, "UPPER( trim(K) )"))
-        .fromPath("file:" + data + "/events/{date}")
+        .fromPath("file:" + data + "/events/" + profiled)
         .hot(4, "UNKNOWN")
         .writeTo(table);
     Dataset<Row> plain = normalized(other).join(products, expr("id = k"), "left");

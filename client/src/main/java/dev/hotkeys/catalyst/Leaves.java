@@ -8,6 +8,8 @@ import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -50,11 +52,17 @@ public final class Leaves {
     return files(leaf).map(index -> Scala.<Path>list(index.rootPaths())).orElse(List.of());
   }
 
-  /** The query behind a cached dataset. */
+  /** The optimized query behind a cached dataset. */
   public static Optional<LogicalPlan> cachedQuery(LogicalPlan leaf) {
-    return leaf instanceof InMemoryRelation cached
-        ? Optional.ofNullable(cached.cacheBuilder().logicalPlan())
-        : Optional.empty();
+    if (!(leaf instanceof InMemoryRelation cached)) {
+      return Optional.empty();
+    }
+    SparkPlan plan =
+        cached.cachedPlan() instanceof AdaptiveSparkPlanExec adaptive
+            ? adaptive.inputPlan()
+            : cached.cachedPlan();
+    return Scala.optional(plan.find(node -> node.logicalLink().isDefined()))
+        .map(linked -> linked.logicalLink().get());
   }
 
   /** Whether a task that runs again reads the same rows in the same order. */

@@ -1,7 +1,6 @@
 package dev.hotkeys.match;
 
 import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Leaves;
 import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.lookup.Found;
 import dev.hotkeys.rewrite.Skew;
@@ -15,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
@@ -67,7 +65,7 @@ final class Matches {
                 }
               });
       if (refusal.isEmpty()) {
-        markersInCache(node).forEach(marker -> addByName(marker, found(marker), above(node)));
+        Notes.markersInCache(node).forEach(marker -> addByName(marker, found(marker), above(node)));
       }
     }
   }
@@ -84,11 +82,6 @@ final class Matches {
             .ifPresent(positions -> add(site, plan, positions, Optional.empty()));
       }
     }
-  }
-
-  /** The markers that went into a cached dataset. */
-  static Stream<Marker> markersInCache(LogicalPlan node) {
-    return Leaves.cachedQuery(node).stream().flatMap(Plans::walk).flatMap(Marker::in);
   }
 
   /** One version for each name, even if another is published while the markers are read. */

@@ -2,9 +2,12 @@ package dev.hotkeys.match;
 
 import dev.hotkeys.Decision;
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Leaves;
 import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Scala;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -16,16 +19,26 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 public final class Notes {
   private static final TreeNodeTag<Decision> DECISION = new TreeNodeTag<>("hot_keys.decision");
 
+  private static final TreeNodeTag<Marker> MARKER = new TreeNodeTag<>("hot_keys.marker");
+
   private Notes() {}
 
-  static LogicalPlan add(LogicalPlan plan, Decision decision) {
+  static LogicalPlan add(LogicalPlan plan, Decision decision, Optional<Marker> marker) {
     String text =
         decision.rewritten()
             ? "hotkey plan " + decision
             : ("hot_keys plan " + decision).replaceAll("(?i)(hot)(key)", "$1_$2");
     LogicalPlan note = Plans.where(plan, new IsNotNull(Expressions.literal(text)));
     note.setTagValue(DECISION, decision);
+    marker.ifPresent(origin -> note.setTagValue(MARKER, origin));
     return note;
+  }
+
+  /** The markers that went into {@code node}, if it is a cached dataset. */
+  static Stream<Marker> markersInCache(LogicalPlan node) {
+    return Leaves.cachedQuery(node).stream()
+        .flatMap(Plans::walk)
+        .flatMap(inner -> Scala.optional(inner.getTagValue(MARKER)).stream());
   }
 
   /** The decisions in an optimized plan, from its result down to its inputs. */

@@ -80,7 +80,7 @@ final class QueryRewrite {
     LogicalPlan result = outcome.flatMap(Outcome::plan).orElse(node);
     for (Match match : here) {
       Decision decision = decide(match, outcome);
-      result = Notes.add(result, decision);
+      result = Notes.add(result, decision, match.marker());
       // A failed lookup has logged its own reason.
       boolean explained = match.plan().version().isEmpty() && refusal.isEmpty();
       if (!explained && match.marker().map(marker -> marker.isNews(decision)).orElse(true)) {

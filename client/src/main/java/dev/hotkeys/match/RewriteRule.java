@@ -24,7 +24,7 @@ final class RewriteRule extends Rule<LogicalPlan> {
     SparkSession spark = SparkSession.active();
     boolean marked =
         Plans.walkWithSubqueries(query)
-            .flatMap(node -> Stream.concat(Marker.in(node), Matches.markersInCache(node)))
+            .flatMap(node -> Stream.concat(Marker.in(node), Notes.markersInCache(node)))
             .findAny()
             .isPresent();
     if (!marked && !Settings.of(spark).auto()) {

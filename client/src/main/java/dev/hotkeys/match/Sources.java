@@ -3,13 +3,19 @@ package dev.hotkeys.match;
 import dev.hotkeys.catalyst.Leaves;
 import dev.hotkeys.schema.Input;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.GlobPattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Whether a scan reads what a plan profiled, on any date. */
 final class Sources {
-  private static final String ANY_DATE = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]";
+  private static final Pattern DATE = Pattern.compile("\\{date(?::([^{}]+))?}");
+
+  private static final Pattern FIELD = Pattern.compile("'([^']*)'|[A-Za-z]+");
 
   private Sources() {}
 
@@ -29,13 +35,13 @@ final class Sources {
    */
   private static boolean overlap(Path root, String pattern) {
     List<String> scanned = segments(root.toString());
-    List<String> profiled = segments(pattern);
+    List<String> profiled = segments(DATE.matcher(pattern).replaceAll(Sources::anyDate));
     for (int i = 0; i < profiled.size(); i++) {
       String wanted = profiled.get(i);
       boolean agrees =
           i < scanned.size()
               ? wanted.equals(scanned.get(i)) || matchesGlob(wanted, scanned.get(i))
-              : wanted.contains("{date}") || wanted.contains("=") || wanted.contains("*");
+              : wanted.contains("[0-9]") || wanted.contains("=") || wanted.contains("*");
       if (!agrees) {
         return false;
       }
@@ -43,9 +49,21 @@ final class Sources {
     return true;
   }
 
+  /** A glob for {@code {date}} or {@code {date:yyyy/MM/dd}}: digits for each field. */
+  private static String anyDate(MatchResult placeholder) {
+    String format = Objects.requireNonNullElse(placeholder.group(1), "yyyy-MM-dd");
+    String glob =
+        FIELD
+            .matcher(format)
+            .replaceAll(
+                field ->
+                    field.group(1) == null ? "[0-9]*" : Matcher.quoteReplacement(field.group(1)));
+    return Matcher.quoteReplacement(glob);
+  }
+
   private static boolean matchesGlob(String glob, String name) {
     try {
-      return new GlobPattern(glob.replace("{date}", ANY_DATE)).matches(name);
+      return new GlobPattern(glob).matches(name);
     } catch (RuntimeException notAGlob) {
       return false;
     }

@@ -3,6 +3,7 @@ package dev.hotkeys.rewrite;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.catalyst.EquiJoin;
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.KeyTypes;
 import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.RowWidth;
 import dev.hotkeys.catalyst.Scala;
@@ -22,7 +23,6 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,7 +62,7 @@ final class Broadcasts {
     return limit > 0
         && join.mayCopy(skewed.other())
         && EquiJoin.shuffleKeys(join.node(), skewed).stream()
-            .allMatch(key -> UnsafeRowUtils.isBinaryStable(key.dataType()));
+            .noneMatch(key -> key.dataType().existsRecursively(KeyTypes::isCollated));
   }
 
   /** Whether a key's rows may stay in the tasks that read them, because each causes little work. */
