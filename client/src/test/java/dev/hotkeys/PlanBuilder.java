@@ -27,6 +27,7 @@ import org.apache.avro.Schema;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
@@ -186,6 +187,8 @@ final class PlanBuilder {
     try (var writer =
         ExampleParquetWriter.builder(new org.apache.hadoop.fs.Path(file.toUri()))
             .withType(schema)
+            .withDictionaryEncoding(false)
+            .withCompressionCodec(CompressionCodecName.GZIP)
             .build()) {
       for (Map<String, Object> row : rows) {
         Group record = new SimpleGroup(schema);
