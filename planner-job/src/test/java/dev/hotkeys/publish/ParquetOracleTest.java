@@ -31,7 +31,9 @@ class ParquetOracleTest {
     List<HotKey> keys = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       // Long enough that the largest plan's keys take several pages.
-      keys.add(Versions.key(List.of(i + "é".repeat(random.nextInt(300))), random.nextInt(9999)));
+      List<String> key = List.of(i + "é".repeat(random.nextInt(300)));
+      long n = random.nextLong(Long.MAX_VALUE);
+      keys.add(new HotKey(key, n, 1, 2, 3, 4, 5, 6, 7, 8, 9, -n, random.nextBoolean(), i, 2, ""));
     }
     LocalTable table = new LocalTable(folder);
     PlanVersion published = table.publish(Versions.version(PLAN, DAY, keys));

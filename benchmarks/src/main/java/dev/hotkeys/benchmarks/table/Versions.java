@@ -58,7 +58,7 @@ public final class Versions {
         n + 7,
         n + 8,
         n + 9,
-        rank % 5 != 4,
+        true,
         32,
         2,
         "%s rows reach the threshold of 100, and need 23 tasks".formatted(n));
