@@ -20,7 +20,7 @@
     <hadoop.version>3.4.1</hadoop.version>
     <aws.group>software.amazon.awssdk</aws.group>
     <aws.s3>s3-transfer-manager</aws.s3>
-    <aws.http>apache-client</aws.http>
+    <aws.extra>apache-client</aws.extra>
     <aws.version>2.59.7</aws.version>
     <maven.test.skip>false</maven.test.skip>
   </properties>
@@ -257,7 +257,7 @@
         <hadoop.version>3.3.4</hadoop.version>
         <aws.group>com.amazonaws</aws.group>
         <aws.s3>aws-java-sdk-s3</aws.s3>
-        <aws.http>aws-java-sdk-core</aws.http>
+        <aws.extra>aws-java-sdk-dynamodb</aws.extra>
         <aws.version>1.12.797</aws.version>
       </properties>
     </profile>
@@ -325,7 +325,7 @@
                 </dependency>
                 <dependency>
                   <groupId>${aws.group}</groupId>
-                  <artifactId>${aws.http}</artifactId>
+                  <artifactId>${aws.extra}</artifactId>
                   <version>${aws.version}</version>
                 </dependency>
               </additionalClasspathDependencies>

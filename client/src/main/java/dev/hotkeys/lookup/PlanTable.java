@@ -47,7 +47,7 @@ public final class PlanTable {
           hadoop,
           files instanceof LocalFileSystem local ? local.getRaw() : files,
           files.makeQualified(path));
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) { // Such as S3A without its SDK.
       throw HotKeysException.badInput(
           "Cannot open the table at " + Secrets.redact(location + ": " + e.getMessage()),
           "Give a Hadoop path whose file system is on the classpath",
@@ -91,6 +91,7 @@ public final class PlanTable {
             month ->
                 names(folder + "/" + month)
                     .flatMap(name -> TableLayout.parseManifestName(plan, name).stream())
+                    .filter(id -> YearMonth.from(id.date()).toString().equals(month))
                     .sorted(Comparator.reverseOrder()))
         .filter(id -> !id.date().isAfter(day));
   }

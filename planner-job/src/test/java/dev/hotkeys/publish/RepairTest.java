@@ -15,6 +15,7 @@ import dev.hotkeys.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RepairTest {
@@ -101,6 +103,37 @@ class RepairTest {
     Files.delete(table.root().resolve(".hoodie/hoodie.properties"));
     PlanVersion next = table.publish(DAY.plusDays(1), 1);
     assertThat(table.readAll()).hasSize(3).startsWith(next);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    ".commit, 0",
+    ".commit, 100",
+    "hoodie.properties, 0",
+    "hoodie.properties, 300",
+    ".hoodie_partition_metadata, 0"
+  })
+  void aFileOfHudisThatAPowerCutToreDoesNotStopLaterRuns(String ending, int bytes)
+      throws IOException {
+    PlanVersion first = table.publish(DAY, 1);
+    Path torn = table.files(ending).get(0);
+    Files.write(torn, Arrays.copyOf(Files.readAllBytes(torn), bytes));
+
+    List<PlanVersion> later = table.fill(31, 1);
+
+    assertThat(table.readAll()).hasSize(32).contains(first).containsAll(later);
+    assertThat(table.files(first.version() + ".commit")).as("archived").isEmpty();
+  }
+
+  @Test
+  void strayFilesAndCopiedFoldersAmongTheManifestsAreIgnored() throws IOException {
+    PlanVersion version = table.publish(DAY, 1);
+    Path manifest = table.manifest(version);
+    Path copy = Files.createDirectory(manifest.getParent().resolveSibling("2026-07 copy"));
+    Files.copy(manifest, copy.resolve(manifest.getFileName()));
+    Files.writeString(copy.resolveSibling(".DS_Store"), "x");
+
+    assertThat(table.readAll()).containsExactly(version);
   }
 
   @Test

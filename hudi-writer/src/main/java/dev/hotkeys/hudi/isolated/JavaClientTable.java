@@ -6,8 +6,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.hudi.HudiTable;
+import java.io.CharConversionException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -32,8 +35,11 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.JsonUtils;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.exception.TableNotFoundException;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /** The table, through Hudi's Java client. Only our own class loader can link this class. */
@@ -137,6 +143,27 @@ public final class JavaClientTable implements HudiTable {
           client.clean();
         }
         client.archive();
+      } catch (HoodieException e) {
+        emptyTornCommits(table);
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * A commit that a power cut has torn would stop archiving for good. An empty one still counts as
+   * complete, and Hudi's readers find its file by name.
+   */
+  private void emptyTornCommits(HoodieTableMetaClient table) throws IOException {
+    HoodieTimeline commits = table.getCommitsTimeline().filterCompletedInstants();
+    for (HoodieInstant commit : commits.getInstants()) {
+      if (commit.getAction().equals(HoodieTimeline.COMMIT_ACTION)) {
+        try (InputStream content = commits.getInstantContentStream(commit)) {
+          JsonUtils.getObjectMapper().readTree(content);
+        } catch (JsonProcessingException | CharConversionException torn) {
+          Path file = new Path(metaFolder, table.getInstantFileNameGenerator().getFileName(commit));
+          file.getFileSystem(hadoop).create(file, true).close();
+        }
       }
     }
   }
@@ -151,16 +178,25 @@ public final class JavaClientTable implements HudiTable {
         && files.listStatus(metaFolder, file -> isDigit(file.getName().charAt(0))).length > 0;
   }
 
+  /** Hudi writes its properties in place, so only a later instant shows that they were whole. */
   private HoodieTableMetaClient load() throws IOException {
     Path properties = new Path(metaFolder, HoodieTableConfig.HOODIE_PROPERTIES_FILE);
-    // Hudi writes its properties in place, so only a later instant shows that they are whole.
-    if (!hasInstants() || !properties.getFileSystem(hadoop).exists(properties)) {
-      return Settings.table(definition).initTable(engine.getStorageConf(), definition.location());
+    if (!hasInstants() || !metaFolder.getFileSystem(hadoop).exists(properties)) {
+      return create();
     }
-    return HoodieTableMetaClient.builder()
-        .setConf(engine.getStorageConf())
-        .setBasePath(definition.location())
-        .build();
+    try {
+      return HoodieTableMetaClient.builder()
+          .setConf(engine.getStorageConf())
+          .setBasePath(definition.location())
+          .build();
+    } catch (TableNotFoundException propertiesTorn) {
+      return create();
+    }
+  }
+
+  /** Leaves any commits and files as they are. */
+  private HoodieTableMetaClient create() throws IOException {
+    return Settings.table(definition).initTable(engine.getStorageConf(), definition.location());
   }
 
   private WriteClient client(HoodieTableMetaClient table) {

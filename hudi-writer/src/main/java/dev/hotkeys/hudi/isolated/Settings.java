@@ -30,6 +30,8 @@ final class Settings {
           // The only encoding that the client reads, as FORMAT.md says.
           Map.entry("hoodie.parquet.dictionary.enabled", "false"),
           Map.entry("hoodie.parquet.compression.codec", "gzip"),
+          // No file is ever merged, so a write need not read the last commit to compare schemas.
+          Map.entry("hoodie.datasource.write.schema.allow.auto.evolution.column.drop", "true"),
           // One insert is one file, whatever its size.
           Map.entry("hoodie.parquet.max.file.size", String.valueOf(1L << 40)),
           // The caller holds the lock, so an unfinished write is a dead one.
