@@ -194,7 +194,7 @@ final class Judge {
                   stage.status() == LoggedStage.Status.FAILED ? "failed" : "is unfinished",
                   count(finished.size()),
                   count(stage.partitions())));
-      attempts(top(load -> load.attempts().stream().filter(Task::failed).count()))
+      attempts(top(load -> load.ownFailures() + (load.finished() ? 0 : 0.5)))
           .ifPresent(evidence::add);
     } else if (isSlow(slowest)
         && slowest.millis() >= Math.max(FAR * medianMillis, medianMillis + UNEXPLAINED_MILLIS)) {
@@ -259,19 +259,22 @@ final class Judge {
       return Optional.empty();
     }
     List<String> attempts =
-        load.attempts().stream()
-            .limit(4)
-            .map(
-                task ->
-                    "executor %s %s%s after %s"
-                        .formatted(
-                            task.executor(),
-                            task.failure() == null ? task.outcome() : "ended in " + task.failure(),
-                            task.bytesRead() == 0
-                                ? ""
-                                : " with " + bytes(task.bytesRead()) + " read",
-                            millis(task.millis())))
-            .toList();
+        (load.ownFailures() > 0 ? load.ownAttempts() : load.attempts())
+            .stream()
+                .limit(4)
+                .map(
+                    task ->
+                        "executor %s %s%s after %s"
+                            .formatted(
+                                task.executor(),
+                                task.failure() == null
+                                    ? task.outcome()
+                                    : "ended in " + task.failure(),
+                                task.bytesRead() == 0
+                                    ? ""
+                                    : " with " + bytes(task.bytesRead()) + " read",
+                                millis(task.millis())))
+                .toList();
     return Optional.of(
         "Attempts at partition %d: %s.".formatted(load.partition(), String.join("; ", attempts)));
   }

@@ -34,7 +34,10 @@ record Load(int partition, List<Task> attempts, long inferredBytes) {
             .toList();
     List<Load> finished = loads.stream().filter(Load::finished).toList();
     int open = stage.partitions() - finished.size();
-    if (fragment.isEmpty() || finished.isEmpty() || open > Math.max(2, stage.partitions() / 10)) {
+    // A lost executor takes shuffle files with it, and so keeps bystanders from finishing too.
+    boolean repeated = loads.stream().anyMatch(load -> !load.finished() && load.ownFailures() > 1);
+    int mostOpen = Math.max(2, stage.partitions() / (repeated ? 2 : 10));
+    if (fragment.isEmpty() || finished.isEmpty() || open > mostOpen) {
       return loads;
     }
     long unread = fragment.get().shuffles().stream().mapToLong(Shuffle::unreadBytes).sum();
@@ -45,9 +48,7 @@ record Load(int partition, List<Task> attempts, long inferredBytes) {
     Optional<Load> stuck =
         loads.stream()
             .filter(load -> !load.finished() && inferred >= unread / 4)
-            .max(
-                Comparator.<Load>comparingInt(load -> load.attempts().size())
-                    .thenComparingLong(Load::millis));
+            .max(Comparator.comparingLong(Load::ownFailures).thenComparingLong(Load::millis));
     return loads.stream()
         .map(
             load ->
@@ -55,6 +56,15 @@ record Load(int partition, List<Task> attempts, long inferredBytes) {
                     ? new Load(load.partition(), load.attempts(), inferred)
                     : load)
         .toList();
+  }
+
+  /** The attempts but for those that failed only because another task's output was gone. */
+  List<Task> ownAttempts() {
+    return attempts.stream().filter(task -> !"FetchFailed".equals(task.failure())).toList();
+  }
+
+  long ownFailures() {
+    return ownAttempts().stream().filter(Task::failed).count();
   }
 
   boolean finished() {

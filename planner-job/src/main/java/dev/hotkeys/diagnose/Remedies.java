@@ -139,7 +139,7 @@ final class Remedies {
       }
       setting("Cut the shuffle into smaller tasks.", lines.toArray(String[]::new));
     } else if (!finding.worst().isShuffled() && readsSplittableFiles()) {
-      setting("Read the files in smaller tasks.", FILE_SPLIT_SIZE + "=" + Adaptive.size(smaller));
+      setting("Read the files in smaller tasks.", smallerSplits());
     } else {
       change(
           "Give the stage more partitions. Look for repartition(n), coalesce(n), a window with no"
@@ -155,7 +155,7 @@ final class Remedies {
       setting(
           "If the large files can be split, as Parquet, ORC and plain text can and gzip cannot,"
               + " read them in smaller tasks.",
-          FILE_SPLIT_SIZE + "=" + Adaptive.size(finding.worst().bytes() / FINER));
+          smallerSplits());
     }
     change(
         "Have the input written in even pieces that can be split, or call repartition(n) right"
@@ -176,6 +176,13 @@ final class Remedies {
   private boolean readsSplittableFiles() {
     return finding.focus().flatMap(focus -> new Scan(focus.input()).path()).isPresent()
         && finding.worst().bytes() <= 2 * settings.bytes(FILE_SPLIT_SIZE);
+  }
+
+  /** Spark 4 may count only a Parquet file's footer as read, which shows as under a byte a row. */
+  private String smallerSplits() {
+    Load load = finding.worst();
+    long now = load.bytes() >= load.rows() ? load.bytes() : settings.bytes(FILE_SPLIT_SIZE);
+    return FILE_SPLIT_SIZE + "=" + Adaptive.size(now / FINER);
   }
 
   private void setting(String advice, String... lines) {

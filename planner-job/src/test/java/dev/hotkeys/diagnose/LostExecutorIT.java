@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hotkeys.testing.Cli;
 import dev.hotkeys.testing.PlannerProcess;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,13 +18,9 @@ import org.junit.jupiter.api.io.TempDir;
 class LostExecutorIT {
   @Test
   void aTaskThatDiesWhereverItRunsIsKeySkew(@TempDir Path home) throws IOException {
-    Path jars = Files.createDirectories(home.resolve("jars"));
+    Files.createDirectories(home.resolve("jars"));
     Files.createFile(home.resolve("RELEASE"));
     String classpath = Files.readString(Path.of(System.getProperty("spark.classpath.file")));
-    int number = 0;
-    for (String jar : classpath.strip().split(File.pathSeparator, -1)) {
-      Files.createSymbolicLink(jars.resolve(number++ + ".jar"), Path.of(jar));
-    }
     Path log = Files.createDirectory(home.resolve("log"));
     Cli job =
         new PlannerProcess()
@@ -33,8 +28,9 @@ class LostExecutorIT {
             .directory(home)
             .environment("SPARK_HOME", home.toString())
             .environment("SPARK_SCALA_VERSION", "2.13")
+            .environment("SPARK_DIST_CLASSPATH", classpath.strip())
             .run(log);
-    assertThat(job.err()).contains("ExecutorLostFailure");
+    assertThat(job.err()).contains("Job aborted");
 
     JsonNode join = Jobs.stage(log, "join");
     Jobs.assertVerdict(join, "key-skew");
@@ -46,7 +42,7 @@ class LostExecutorIT {
     assertThat(Jobs.block(join, "plan")).contains("target-task-bytes");
   }
 
-  /** The job. Its executor exits on one row of the hot key, as if it had run out of memory. */
+  /** The job. The hot key outlasts the others and ends its executor, as a lack of memory does. */
   public static final class Job {
     private Job() {}
 
@@ -59,6 +55,7 @@ class LostExecutorIT {
               .config("spark.driver.host", "127.0.0.1")
               .config("spark.ui.enabled", "false")
               .config("spark.task.maxFailures", 2)
+              .config("spark.stage.maxConsecutiveAttempts", 2)
               .config("spark.eventLog.enabled", true)
               .config("spark.eventLog.dir", arguments[0])
               .config("spark.sql.shuffle.partitions", 6)
@@ -70,8 +67,11 @@ class LostExecutorIT {
         spark.sql(Jobs.PRODUCTS).createOrReplaceTempView("products");
         spark
             .sql(
-                "SELECT text, if(v + nvl(price, 0) * 0 = 19990, reflect('java.lang.System', 'exit', 1), '')"
-                    + " FROM events FULL JOIN products USING (k)")
+                """
+                SELECT text, CASE v + nvl(price, 0) * 0
+                  WHEN 0 THEN reflect('java.lang.Thread', 'sleep', 3000L) || reflect('java.lang.System', 'exit', 1) END
+                FROM events FULL JOIN products USING (k)
+                """)
             .write()
             .format("noop")
             .mode("overwrite")

@@ -30,7 +30,7 @@ public final class LoggedQuery {
     return Optional.ofNullable(plan).map(info -> new Operator(info, null));
   }
 
-  /** An operator's metric as the driver, or the last stage that ended with it, measured it. */
+  /** An operator's metric as the driver, or the stage that wrote it, measured it. */
   public Metric metric(Operator operator, String name) {
     return operator.metricId(name).map(metrics::get).orElse(Metric.NONE);
   }
@@ -46,7 +46,9 @@ public final class LoggedQuery {
     }
   }
 
+  /** Lost shuffle files are written again by a stage of another number, which has only a part. */
   void add(Map<Long, Metric> ofStage) {
-    metrics.putAll(ofStage);
+    ofStage.forEach(
+        (id, metric) -> metrics.merge(id, metric, (a, b) -> a.tasks() >= b.tasks() ? a : b));
   }
 }

@@ -5,10 +5,12 @@ import dev.hotkeys.metrics.Task;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A stage as the log tells it, over all of its attempts. */
@@ -32,6 +34,7 @@ public final class LoggedStage {
   private final List<Task> tasks = new ArrayList<>();
   private final Map<Long, Events.TaskInfo> running = new HashMap<>();
   private final Map<Long, Metric> metrics = new HashMap<>();
+  private final Set<Integer> done = new HashSet<>();
   private Status status = Status.RUNNING;
   private int partitions;
   private int cores;
@@ -119,7 +122,8 @@ public final class LoggedStage {
     tasks.add(task);
     cores = Math.max(cores, totalCores);
     lastFinish = Math.max(lastFinish, info.finished());
-    if (task.succeeded()) {
+    // A map task runs again if its output is lost, and what it writes must not count twice.
+    if (task.succeeded() && done.add(task.partition())) {
       for (Events.Accumulable metric : LoggedTasks.sqlMetrics(info)) {
         metrics.merge(metric.id(), Metric.of(LoggedTasks.value(metric)), Metric::merge);
       }

@@ -115,6 +115,10 @@ final class Replay {
   }
 
   void taskEnded(Events.TaskEvent event) {
+    if (event.reason() != null && event.reason().kind().equals("Resubmitted")) {
+      // This repeats a task that had succeeded, to say that its output is lost.
+      return;
+    }
     saw(event.info().finished());
     Task task = LoggedTasks.ended(event);
     tasks++;
