@@ -23,6 +23,7 @@ import java.util.List;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.statistics.IOStatisticsSupport;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -94,13 +95,13 @@ class S3IT {
     PlanTable table = table("table", SECRET_KEY);
     Lifecycle.check(table, LockSetting.SINGLE_WRITER);
 
-    var requests = table.files().getStorageStatistics();
-    assertThat(requests.getLong("op_create")).isGreaterThan(31 * 5);
-    assertThat(requests.getLong("op_rename")).isZero();
+    var requests = IOStatisticsSupport.retrieveIOStatistics(table.files()).counters();
+    assertThat(requests.get("op_create")).isGreaterThan(31 * 5);
+    assertThat(requests.get("op_rename")).isZero();
   }
 
   @Test
-  void aWrongSecretStopsTheRunAtOnceAndIsNotShown() {
+  void aWrongSecretStopsTheRunBeforeAnyScanAndIsNotShown() {
     PlanTable table = table("denied", "wrong-secret");
 
     assertThatThrownBy(() -> Publisher.open(table, LockSetting.SINGLE_WRITER))
@@ -118,6 +119,8 @@ class S3IT {
     hadoop.set("fs.s3a.access.key", ACCESS_KEY);
     hadoop.set("fs.s3a.secret.key", secret);
     hadoop.set("fs.s3a.fast.upload.buffer", "array");
+    hadoop.setInt("fs.s3a.attempts.maximum", 1);
+    hadoop.setInt("fs.s3a.retry.limit", 1);
     // The cache would return the file system that has the right secret.
     hadoop.setBoolean("fs.s3a.impl.disable.cache", !secret.equals(SECRET_KEY));
     return PlanTable.open(hadoop, "s3a://plans/" + name);
