@@ -8,7 +8,6 @@ from collections import Counter
 
 from pyspark.sql import SparkSession
 
-PLAN = "events_by_product"
 JOIN_TYPES = ["inner", "left", "right", "full", "semi", "anti"]
 
 
@@ -36,14 +35,14 @@ def joins(spark):
     products.createOrReplaceTempView("products")
     for how in JOIN_TYPES:
         plain = events.join(products, "product_id", how)
-        hinted = events.hint("hot_keys", PLAN).join(products, "product_id", how)
+        hinted = events.hint("hot_keys", "events_by_product").join(products, "product_id", how)
         assert_rewritten_exactly(hinted, plain)
-        query = f"SELECT /*+ HOT_KEYS(e, '{PLAN}') */ * FROM events e {how} JOIN products"
+        query = f"SELECT /*+ HOT_KEYS(e, 'events_by_product') */ * FROM events e {how} JOIN products"
         assert_rewritten_exactly(spark.sql(f"{query} USING (product_id)"), plain)
         print(f"{how} join: equal rows from the DataFrame hint and from SQL")
 
     total = ["*", "sum(event_id) over (partition by product_id)"]
-    hinted = events.hint("hot_keys", PLAN).selectExpr(*total)
+    hinted = events.hint("hot_keys", "events_by_product").selectExpr(*total)
     assert_rewritten_exactly(hinted, events.selectExpr(*total))
 
     expected = Counter(events.join(products, "product_id", "full").collect())
@@ -69,7 +68,7 @@ def lose_an_executor(spark):
     products = spark.read.parquet("data/products")
     source = context.parallelize(stored.collect(), 8).mapPartitions(in_new_order)
     events = spark.createDataFrame(source, stored.schema)
-    joined = events.hint("hot_keys", PLAN).join(products, "product_id", "full")
+    joined = events.hint("hot_keys", "events_by_product").join(products, "product_id", "full")
     assert "hotkey_scatter" in joined._jdf.queryExecution().executedPlan().toString()
 
     result = joined.rdd

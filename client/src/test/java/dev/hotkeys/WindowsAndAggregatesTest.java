@@ -73,6 +73,7 @@ class WindowsAndAggregatesTest {
           """
           sum(v) over (partition by k order by v)                       | order-independent aggregates
           rank() over (partition by k order by v)                       | order-independent aggregates
+          sum(v / 7) over (partition by k order by v rows between unbounded preceding and unbounded following) | order-independent
           size(collect_list(v) over (partition by k))                   | order-independent aggregates
           sum(v) over (partition by k, v % 2)                           | more than the plan's key
           sum(v) over (partition by k) + rank() over (partition by k order by v) | another window
@@ -97,6 +98,12 @@ class WindowsAndAggregatesTest {
         events.where("rand(1) < 0.5"),
         hot -> hot.selectExpr("*", "sum(v) over (partition by k)"),
         "would be read again");
+  }
+
+  @Test
+  void needsAdaptiveExecution() {
+    spark.conf().set("spark.sql.adaptive.enabled", "false");
+    leftAlone(plan, events, hot -> hot.selectExpr("sum(v) over (partition by k)"), "time out");
   }
 
   @Test
@@ -129,7 +136,7 @@ class WindowsAndAggregatesTest {
     HotKeyPlan plan = this.plan.plan();
     String output = folder.resolve("out").toString();
     events
-        .repartition(200, col("k"), plan.saltColumn(events, col("k")))
+        .repartition(64, col("k"), plan.saltColumn(events, col("k")))
         .write()
         .partitionBy("k")
         .parquet(output);

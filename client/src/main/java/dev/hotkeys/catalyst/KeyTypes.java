@@ -36,7 +36,7 @@ public final class KeyTypes {
     return type instanceof StringType && type.typeName().contains("collate");
   }
 
-  private static boolean isFloating(DataType type) {
+  public static boolean isFloating(DataType type) {
     return type instanceof FloatType || type instanceof DoubleType;
   }
 

@@ -77,7 +77,10 @@ record Site(LogicalPlan operator, Side side, LogicalPlan input, List<KeyLineage>
           .findFirst()
           .ifPresent(positions::add);
     }
-    return !positions.isEmpty() && positions.size() == plan.key().size()
+    // KeySlots keeps a bit for each part.
+    return !positions.isEmpty()
+            && positions.size() <= Long.SIZE
+            && positions.size() == plan.key().size()
         ? Optional.of(positions)
         : Optional.empty();
   }

@@ -111,6 +111,8 @@ final class Broadcasts {
     double spent = 1 + 2 * bytesOnDisk(partner) / bytesOnDisk(join.input(skewed));
     boolean worthIt =
         isPossible()
+            // Only adaptive execution lets a broadcast wait for a long scan with no timeout.
+            && spark.sessionState().conf().adaptiveExecutionEnabled()
             && saved > spent
             && partners <= limit
             && Inputs.isPlain(join.condition())

@@ -46,6 +46,8 @@ final class StableColumns {
     List<Expression> parts = new ArrayList<>(List.of(more));
     Plans.output(input).stream()
         .filter(column -> stable.contains(column) && KeyTypes.isSupported(column.dataType()))
+        // Which of its equal spellings stands for a group may change.
+        .filter(column -> !KeyTypes.isCollated(column.dataType()))
         .forEach(parts::add);
     // Not the shuffle's seed, so that the salt is independent of any earlier partitioning.
     return new Murmur3Hash(Scala.seq(parts), 0x5A17);

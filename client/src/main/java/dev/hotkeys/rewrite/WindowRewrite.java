@@ -1,6 +1,7 @@
 package dev.hotkeys.rewrite;
 
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.KeyTypes;
 import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Side;
@@ -104,6 +105,9 @@ public final class WindowRewrite {
     if (others.stream().anyMatch(other -> other.partitionSpec().equals(window.partitionSpec()))) {
       return Optional.of("another window needs each key in one task anyway");
     }
+    if (!SQLConf.get().adaptiveExecutionEnabled()) {
+      return Optional.of("without adaptive execution, the broadcast of its totals could time out");
+    }
     if (!Inputs.isRepeatable(window.child())
         || !Plans.expressions(window).stream().allMatch(Inputs::isPlain)) {
       return Optional.of(
@@ -118,7 +122,11 @@ public final class WindowRewrite {
       return false;
     }
     AggregateFunction kind = aggregate.aggregateFunction();
+    // Under ORDER BY, even the rounding of a floating-point sum is fixed.
+    boolean fixedRounding =
+        function.windowSpec().orderSpec().nonEmpty() && KeyTypes.isFloating(kind.dataType());
     return frame.isUnbounded()
+        && !fixedRounding
         && !aggregate.isDistinct()
         && MERGEABLE.stream().anyMatch(type -> type.isInstance(kind));
   }
