@@ -5,6 +5,7 @@ import dev.hotkeys.HotKeyPlan;
 import dev.hotkeys.HotKeys;
 import dev.hotkeys.benchmarks.Bench.Timing;
 import dev.hotkeys.cli.Main;
+import dev.hotkeys.metrics.Recorder.Recorded;
 import dev.hotkeys.metrics.Run;
 import dev.hotkeys.metrics.Stage;
 import dev.hotkeys.metrics.Task;
@@ -35,14 +36,23 @@ public final class JoinBenchmark {
   private final SparkSession spark;
   private final Path work;
   private final boolean showStages;
+  private boolean warm;
   private final TextTable summary =
       new TextTable(
           "SHAPE", ">WALL", ">TARGET", ">REPLAY", ">TARGET", "", ">WALL*", ">REPLAY*", ">PLANNER");
 
   /** A contender's runs of one shape. */
-  private record Entry(JoinContender contender, boolean sameRows, List<Run> runs) {
+  private record Entry(JoinContender contender, List<Recorded<Fingerprint>> runs) {
+    static Entry afterOneRun(JoinContender contender, JoinShape shape) {
+      return new Entry(contender, new ArrayList<>(List.of(contender.run(shape))));
+    }
+
+    boolean returns(Fingerprint rows) {
+      return runs.stream().allMatch(run -> run.result().equals(rows));
+    }
+
     double median(ToDoubleFunction<Run> measure) {
-      return Timing.of(runs.stream().mapToDouble(measure).toArray()).median();
+      return Timing.of(runs.stream().map(Recorded::run).mapToDouble(measure).toArray()).median();
     }
 
     double wall() {
@@ -85,6 +95,7 @@ public final class JoinBenchmark {
       System.out.printf(
           "%nSpeed-up of hotkeys over the best AQE (* the best without AQE's hash join)%n%s",
           suite.summary);
+      AutomaticPlanning.print(spark, work.resolve("table").toString(), new JoinData(spark));
     } finally {
       spark.stop();
       FileUtils.deleteDirectory(work.toFile());
@@ -96,58 +107,56 @@ public final class JoinBenchmark {
     double plannerSeconds = Bench.time(() -> runPlanner(configuration));
     HotKeyPlan plan = HotKeys.open(spark, work.resolve("table").toString()).plan(shape.name());
 
-    // Checking each contender's rows is also its warm-up.
-    JoinContender reference = JoinContender.plain(spark);
-    Fingerprint rows = Fingerprint.of(reference.query(shape));
-    Entry plain = new Entry(reference, true, new ArrayList<>());
-    List<JoinContender> others = new ArrayList<>();
-    if (!shape.target().overPlain()) {
-      others.add(bestTuned(shape, false));
+    if (!warm) {
+      JoinContender.plain(spark).run(shape);
+      JoinContender.hashHint(spark).run(shape);
+      warm = true;
     }
-    int sorting = 1 + others.size();
-    if (shape.partner() != null && !shape.target().overPlain()) {
-      others.add(bestTuned(shape, true));
+
+    boolean tuned = !shape.target().overPlain();
+    List<Entry> entries = new ArrayList<>();
+    entries.add(Entry.afterOneRun(JoinContender.plain(spark), shape));
+    if (tuned) {
+      entries.add(bestTuned(shape, false));
     }
-    int adaptive = 1 + others.size();
-    if (shape.partner() != null && !shape.target().overPlain()) {
-      others.add(JoinContender.hashHint(spark));
-      others.add(JoinContender.textbook(spark, plan));
+    List<Entry> sorting = List.copyOf(entries);
+    List<Entry> adaptive = sorting;
+    if (tuned && shape.partner() != null) {
+      entries.add(bestTuned(shape, true));
+      adaptive = List.copyOf(entries);
+      entries.add(Entry.afterOneRun(JoinContender.hashHint(spark), shape));
+      entries.add(Entry.afterOneRun(JoinContender.textbook(spark, plan), shape));
     }
-    others.add(JoinContender.ours(spark, plan));
-    List<Entry> entries = new ArrayList<>(List.of(plain));
-    for (JoinContender other : others) {
-      entries.add(
-          new Entry(other, Fingerprint.of(other.query(shape)).equals(rows), new ArrayList<>()));
-    }
-    Entry ours = entries.get(entries.size() - 1);
-    if (!ours.sameRows()) {
-      throw new IllegalStateException("hotkeys changed the rows of " + shape.title());
-    }
-    for (int round = 0; round < ROUNDS; round++) {
+    Entry ours = Entry.afterOneRun(JoinContender.ours(spark, plan), shape);
+    entries.add(ours);
+    for (int round = 1; round < ROUNDS; round++) {
       entries.forEach(entry -> entry.runs().add(entry.contender().run(shape)));
     }
 
+    Fingerprint rows = entries.get(0).runs().get(0).result();
+    if (!ours.returns(rows)) {
+      throw new IllegalStateException("hotkeys changed the rows of " + shape.title());
+    }
     System.out.printf("%n%s: %s rows%n", shape.title(), Units.count(rows.rows()));
     HotKeys.explain(ours.contender().query(shape)).forEach(System.out::println);
-    print(entries);
-    summarize(
-        shape, entries.subList(0, sorting), entries.subList(0, adaptive), ours, plannerSeconds);
+    print(entries, rows);
+    summarize(shape, sorting, adaptive, ours, plannerSeconds);
   }
 
-  /** The setting that does best in one trial, by the measure that the shape's target names. */
-  private JoinContender bestTuned(JoinShape shape, boolean hash) {
+  /** The setting that does best in the first round, by the measure that the target names. */
+  private Entry bestTuned(JoinShape shape, boolean hash) {
     List<Entry> trials =
         JoinContender.tuned(spark, hash).stream()
-            .map(each -> new Entry(each, true, List.of(each.run(shape))))
+            .map(each -> Entry.afterOneRun(each, shape))
             .toList();
-    return best(trials, shape.target().replay() > 1 ? Entry::replay : Entry::wall).contender();
+    return best(trials, shape.target().replay() > 1 ? Entry::replay : Entry::wall);
   }
 
   private static Entry best(List<Entry> entries, ToDoubleFunction<Entry> measure) {
     return entries.stream().min(Comparator.comparingDouble(measure)).orElseThrow();
   }
 
-  private void print(List<Entry> entries) {
+  private void print(List<Entry> entries, Fingerprint rows) {
     TextTable table =
         new TextTable("METHOD", ">WALL", ">REPLAY", ">MAX/MEDIAN TASK", ">SHUFFLED", "ROWS");
     for (Entry entry : entries) {
@@ -157,12 +166,12 @@ public final class JoinBenchmark {
           Units.count(Math.round(entry.replay())) + " ms",
           Units.times(entry.median(run -> run.mainDistribution(Task::millis).imbalance())),
           Units.bytes(Math.round(entry.median(Run::shuffledBytes))),
-          entry.sameRows() ? "equal" : "WRONG");
+          entry.returns(rows) ? "equal" : "WRONG");
     }
     System.out.print(table);
     for (Entry entry : showStages ? entries : List.<Entry>of()) {
       System.out.println(entry.contender().name());
-      for (Stage stage : entry.runs().get(ROUNDS - 1).stages()) {
+      for (Stage stage : entry.runs().get(ROUNDS - 1).run().stages()) {
         System.out.printf(
             "  %d tasks, ms: %s%n", stage.tasks().size(), stage.distribution(Task::slotMillis));
       }

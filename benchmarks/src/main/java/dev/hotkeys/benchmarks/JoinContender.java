@@ -10,7 +10,8 @@ import static org.apache.spark.sql.functions.when;
 import dev.hotkeys.HotKeyPlan;
 import dev.hotkeys.benchmarks.JoinShape.Joiner;
 import dev.hotkeys.metrics.Recorder;
-import dev.hotkeys.metrics.Run;
+import dev.hotkeys.metrics.Recorder.Recorded;
+import dev.hotkeys.verify.Fingerprint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,10 +98,10 @@ record JoinContender(
         .on(skewed, partner == null ? skewed : spark.read().parquet(partner.get()), joiner);
   }
 
-  /** Optimizes the query, computes all of its columns and writes nothing. */
-  Run run(JoinShape shape) {
+  /** Optimizes the query and hashes every column of every row, so each run checks its result. */
+  Recorded<Fingerprint> run(JoinShape shape) {
     Dataset<Row> query = query(shape);
     System.gc();
-    return Recorder.run(spark, () -> query.write().format("noop").mode("overwrite").save());
+    return Recorder.call(spark, () -> Fingerprint.of(query));
   }
 }
