@@ -71,6 +71,12 @@ final class ProfileCommand implements Callable<Integer> {
       description = "How many keys to hold at once. More give tighter bounds.")
   private @Nullable Integer trackedKeys;
 
+  @Option(
+      names = "--sample",
+      paramLabel = "SHARE",
+      description = "Read only this share of the files, such as 0.1, and estimate the rest.")
+  private @Nullable String sample;
+
   @Mixin private Console console;
 
   @Override
@@ -110,7 +116,8 @@ final class ProfileCommand implements Callable<Integer> {
         .withFallback(setting("row-cost", "--row-cost", rowCost))
         .withFallback(setting("unknown-values", "--unknown", unknown))
         .withFallback(setting("target-task-bytes", "--target-task-bytes", targetTaskBytes))
-        .withFallback(setting("profile.tracked-keys", "--tracked-keys", trackedKeys));
+        .withFallback(setting("profile.tracked-keys", "--tracked-keys", trackedKeys))
+        .withFallback(setting("profile.sample", "--sample", sample));
   }
 
   private static Config setting(String name, String option, @Nullable Object value) {

@@ -7,11 +7,13 @@ import dev.hotkeys.schema.Policy.Caps;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /**
  * One plan, with its defaults filled in.
  *
  * @param trackedKeys how many keys the profile holds at once
+ * @param sample the share of the input to read, above 0 and at most 1
  * @param alerts the {@code alerts} block, as written
  */
 public record PlanSettings(
@@ -22,6 +24,7 @@ public record PlanSettings(
     List<String> unknownValues,
     Policy policy,
     int trackedKeys,
+    double sample,
     Config alerts) {
   private static final int MIN_TRACKED_KEYS = 64;
   private static final int MAX_TRACKED_KEYS = 1 << 20;
@@ -60,6 +63,7 @@ public record PlanSettings(
         unknownValues(plan),
         policy(plan),
         (int) profile.number("tracked-keys", MIN_TRACKED_KEYS, MAX_TRACKED_KEYS),
+        sample(profile),
         plan.block("alerts").config());
   }
 
@@ -79,6 +83,18 @@ public record PlanSettings(
           "List the same parts, in the same order");
     }
     return new PartnerSettings(side, partner.has("unique") && partner.flag("unique"));
+  }
+
+  private static double sample(Block profile) {
+    String text = profile.text("sample").text();
+    double share = NumberUtils.toDouble(text, Double.NaN);
+    if (!(share > 0 && share <= 1)) {
+      throw profile.refuse(
+          "sample",
+          "cannot be " + text,
+          "Use a share above 0 and up to 1, such as 0.1 for a tenth");
+    }
+    return share;
   }
 
   private static List<String> unknownValues(Block plan) {

@@ -1,16 +1,25 @@
 package dev.hotkeys.decide;
 
-/** A weight that is certain to lie between two values, both included. */
-public record Bounds(long min, long max) {
+/**
+ * A weight that lies between two values, both included: for certain after a full pass, and with the
+ * sample's confidence otherwise.
+ */
+public record Bounds(long min, long estimate, long max) {
   public static final Bounds ZERO = new Bounds(0, 0);
+
+  /** A full pass reports what it has seen for itself. */
+  public Bounds(long min, long max) {
+    this(min, min, max);
+  }
 
   /** The product, which stops at the largest {@code long}. */
   public Bounds times(Bounds other) {
-    return new Bounds(times(min, other.min), times(max, other.max));
+    return new Bounds(
+        times(min, other.min), times(estimate, other.estimate), times(max, other.max));
   }
 
   public Bounds atLeast(long least) {
-    return new Bounds(Math.max(min, least), Math.max(max, least));
+    return new Bounds(Math.max(min, least), Math.max(estimate, least), Math.max(max, least));
   }
 
   static long times(long left, long right) {

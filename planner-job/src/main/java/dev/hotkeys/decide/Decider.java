@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A key is hot if its lower bound reaches a threshold T, or its upper bound reaches max(T, 2e),
  * where e is the profile's floor. So no key at or above that load is missed. A key that is hot by
- * its upper bound weighs at least half of that load, since its bounds are at most e apart.
+ * its upper bound weighs at least half of that load, since its bounds are at most e apart. A
+ * sample's bounds may be wider, and it promises less.
  */
 public final class Decider {
   /** A plan lists this many keys, even if fewer are hot. */
@@ -38,22 +39,22 @@ public final class Decider {
 
   private Decider(Policy policy, Load floor) {
     this.policy = policy;
-    Load thresholds = policy.thresholds();
-    promised =
+    Load twice =
         new Load(
-            Math.max(thresholds.rows(), Bounds.times(2, floor.rows())),
-            Math.max(thresholds.bytes(), Bounds.times(2, floor.bytes())),
-            Math.max(thresholds.cost(), Bounds.times(2, floor.cost())));
+            Bounds.times(2, floor.rows()),
+            Bounds.times(2, floor.bytes()),
+            Bounds.times(2, floor.cost()));
+    promised = larger(policy.thresholds(), twice);
     bytesLeft = policy.caps().replicatedBytes();
   }
 
   public static Verdict decide(Profile profile, Policy policy) {
-    return new Decider(policy, profile.floor()).decide(profile.keys());
+    return new Decider(policy, profile.floor()).decide(profile);
   }
 
-  private Verdict decide(List<KeyProfile> keys) {
+  private Verdict decide(Profile profile) {
     List<Ranked> ranked =
-        keys.stream()
+        profile.keys().stream()
             .map(this::rank)
             .filter(key -> key.weight() > 0 || !key.reached().isEmpty())
             .sorted(
@@ -79,13 +80,16 @@ public final class Decider {
     Stream<HotKey> listed = others.stream().limit(Math.max(0, LISTED_KEYS - hot.size()));
     return new Verdict(
         Stream.concat(hot.stream(), listed).toList(),
-        new Promise(promised, promised.equals(policy.thresholds())),
+        profile
+            .unseen()
+            .map(unseen -> new Promise(larger(promised, unseen), false))
+            .orElse(new Promise(promised, promised.equals(policy.thresholds()))),
         List.copyOf(capsHit));
   }
 
   /**
-   * A key's weight is the number of tasks that it is certain to fill. The partner's side counts
-   * only where it is hot, so that ordinary partner keys do not crowd the list.
+   * A key's weight is the number of tasks that its estimate fills. The partner's side counts only
+   * where it is hot, so that ordinary partner keys do not crowd the list.
    */
   private Ranked rank(KeyProfile key) {
     List<Measure> reached = new ArrayList<>();
@@ -97,7 +101,8 @@ public final class Decider {
       } else if (measure.isOfPartner()) {
         continue;
       }
-      weight = Math.max(weight, (double) bounds.min() / (double) measure.of(policy.taskTarget()));
+      weight =
+          Math.max(weight, (double) bounds.estimate() / (double) measure.of(policy.taskTarget()));
     }
     return new Ranked(key, reached, weight);
   }
@@ -149,16 +154,23 @@ public final class Decider {
         .collect(Collectors.joining(", "));
   }
 
+  private static Load larger(Load left, Load right) {
+    return new Load(
+        Math.max(left.rows(), right.rows()),
+        Math.max(left.bytes(), right.bytes()),
+        Math.max(left.cost(), right.cost()));
+  }
+
   private static HotKey decided(KeyProfile key, Grid grid, String reason) {
     return new HotKey(
         key.key(),
-        key.rows().min(),
+        key.rows().estimate(),
         key.rows().min(),
         key.rows().max(),
-        key.bytes().min(),
+        key.bytes().estimate(),
         key.bytes().min(),
         key.bytes().max(),
-        key.cost().min(),
+        key.cost().estimate(),
         key.cost().min(),
         key.cost().max(),
         key.partnerRows().min(),

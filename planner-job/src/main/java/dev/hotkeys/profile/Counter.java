@@ -1,20 +1,19 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.RowFunction;
+import dev.hotkeys.catalyst.Feed;
+import dev.hotkeys.catalyst.KeySink;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A condition that no row meets, and that adds each row to its task's tally on the way. */
-final class Counter implements RowFunction {
+/** Adds each row to its task's tally. A negative weight counts as zero. */
+final class Counter implements Feed.Receiver {
   private static final long serialVersionUID = 1L;
 
   private final KeyLayout layout;
   private final UnknownValues unknown;
   private final long[] empty;
-  private transient @Nullable Tally tally;
+  private transient @Nullable Counting counting;
 
   Counter(KeyLayout layout, List<String> unknownValues, int trackedKeys, List<StoredKey> pins) {
     this.layout = layout;
@@ -23,31 +22,49 @@ final class Counter implements RowFunction {
   }
 
   @Override
-  public Object apply(UnsafeRow arguments) {
-    if (tally == null) {
-      tally = new Tally(empty);
+  public KeySink key() {
+    if (counting == null) {
+      counting = new Counting(layout.writer(), new Batch(), new Tally(empty));
     }
-    tally.add(arguments, layout, unknown);
-    return false;
+    return counting.key();
+  }
+
+  @Override
+  public void add(long rows, long bytes, long cost) {
+    Objects.requireNonNull(counting).add(rows, Math.max(0, bytes), Math.max(0, cost), unknown);
   }
 
   /** The state of what this copy has counted. */
   long[] state() {
-    return tally == null ? empty : tally.state();
-  }
-
-  @Override
-  public DataType resultType() {
-    return DataTypes.BooleanType;
-  }
-
-  @Override
-  public boolean isPure() {
-    return false;
+    if (counting == null) {
+      return empty;
+    }
+    counting.flush();
+    return counting.tally().state();
   }
 
   @Override
   public String toString() {
     return "profile_key";
+  }
+
+  private record Counting(KeyWriter key, Batch batch, Tally tally) {
+    void add(long rows, long bytes, long cost, UnknownValues unknown) {
+      tally.add(key, rows, bytes, cost, unknown);
+      if (key.isOversized()) {
+        key.discard();
+        return;
+      }
+      batch.add(key.header(), key.first(), rows, bytes, cost);
+      key.keep();
+      if (batch.size == Batch.SIZE) {
+        flush();
+      }
+    }
+
+    void flush() {
+      tally.sketch().add(batch, key.words());
+      key.clear();
+    }
   }
 }

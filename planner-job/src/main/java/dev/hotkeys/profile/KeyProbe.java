@@ -1,7 +1,7 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.Call;
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Feed;
 import dev.hotkeys.config.PlanSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +15,11 @@ import org.apache.spark.sql.types.DataType;
 /** A plan's key and weights, bound to the rows of its source and ready to be measured. */
 public final class KeyProbe {
   private final KeyLayout layout;
-  private final Call call;
+  private final Feed feed;
 
-  private KeyProbe(KeyLayout layout, Call call) {
+  private KeyProbe(KeyLayout layout, Feed feed) {
     this.layout = layout;
-    this.call = call;
+    this.feed = feed;
   }
 
   /** Checks the plan's SQL against the columns. It reads no row. */
@@ -32,14 +32,21 @@ public final class KeyProbe {
     KeyLayout layout = new KeyLayout(key.stream().map(Expression::dataType).toList());
     Counter counter =
         new Counter(layout, plan.unknownValues(), plan.trackedKeys(), pins(layout, plan));
-    return new KeyProbe(layout, Call.of(counter, layout.fields(weights, key)));
+    return new KeyProbe(layout, Feed.of(counter, weights, KeyLayout.fields(key)));
   }
 
-  /** Measures probes that were all bound to {@code rows}, in one pass, under a job's label. */
-  public static List<SideProfile> measure(Dataset<Row> rows, List<KeyProbe> probes, String label) {
-    List<Tally> tallies = Scan.run(rows, probes.stream().map(probe -> probe.call).toList(), label);
+  /**
+   * Measures probes that were all bound to {@code rows}, in one pass, under a job's label.
+   *
+   * @param share how much of the input to read, if it can be sampled
+   * @param seed picks the sample
+   */
+  public static List<SideProfile> measure(
+      Dataset<Row> rows, List<KeyProbe> probes, double share, long seed, String label) {
+    Scan scan = new Scan(rows, probes.stream().map(probe -> probe.feed).toList(), label);
+    List<? extends Weights> weights = share < 1 ? scan.sample(share, seed) : scan.readAll();
     return IntStream.range(0, probes.size())
-        .mapToObj(i -> new SideProfile(probes.get(i).layout, tallies.get(i)))
+        .mapToObj(i -> new SideProfile(probes.get(i).layout, weights.get(i)))
         .toList();
   }
 
@@ -56,8 +63,9 @@ public final class KeyProbe {
     List<Literal> values = new ArrayList<>(UnknownValues.as(type, plan.unknownValues()));
     values.add(new Literal(null, type));
     return values.stream()
-        .map(value -> layout.encode(List.of(value)))
-        .filter(key -> key.words().length <= layout.maxWords())
+        .map(KeyLayout::encode)
+        .filter(key -> !key.isOversized())
+        .map(KeyWriter::stored)
         .toList();
   }
 }

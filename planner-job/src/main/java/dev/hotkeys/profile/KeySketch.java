@@ -4,39 +4,41 @@ import dev.hotkeys.decide.Bounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.spark.unsafe.Platform;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A mergeable table of the heaviest keys, of the Misra-Gries family, that weighs each key in three
  * ways with one probe.
  *
  * <p>An entry holds the exact weights seen since it was inserted, and the most that can have been
- * missed before: the <em>floor</em> at that time. When the table overflows, each weight's floor
- * rises to about its (capacity / 8)-th largest upper bound, and the entries at or under the floor
- * in all three weights are evicted. So a key that is not in the table weighs at most the floor, and
- * the bounds of one that is are at most the floor apart. The floor is about 8 / capacity of the
- * total weight at worst, and zero until a key is evicted. Pinned keys are never evicted, so their
- * weights are exact.
+ * missed before. When the table overflows, each weight's <em>floor</em> rises to about its
+ * (capacity / 8)-th largest upper bound, and the entries at or under the floor in all three weights
+ * are evicted. Once many have been, {@link Buckets} spare rare keys that round trip, and the
+ * highest bucket counts towards the floor. So a key that is not in the table weighs at most the
+ * floor, and the bounds of one that is are at most the floor apart. The floor is about 9 / capacity
+ * of the total weight at worst, and zero until a key is evicted. Pinned keys are never evicted, so
+ * their weights are exact.
  *
- * <p>An entry takes 56 bytes and its key, and the index about 16 bytes more. Weights are not
- * negative, and their sums stop at the largest {@code long}.
+ * <p>An entry takes 56 bytes and its key, the index about 16 bytes more, and the buckets 48.
+ * Weights are not negative, and their sums stop at the largest {@code long}.
  */
 final class KeySketch {
   static final int ROWS = 0;
   static final int BYTES = 1;
   static final int COST = 2;
-  static final int MAX_KEY_WORDS = 600;
-  private static final int WEIGHTS = 3;
+  static final int WEIGHTS = 3;
 
-  // An entry's words. The first holds its hash, and the lengths of its identity and of its key.
+  // An entry's numbers.
   private static final int SEEN = 1;
   private static final int MISSED = SEEN + WEIGHTS;
   private static final int KEY = MISSED + WEIGHTS;
 
-  // The words ahead of the first entry, which make the arena all there is to send.
+  // The words ahead of the first entry, which make the table's array all there is to send.
   private static final int FLOOR = 0;
   private static final int CAPACITY = FLOOR + WEIGHTS;
-  private static final int PINNED_END = CAPACITY + 1;
+  private static final int PINNED = CAPACITY + 1;
+  private static final int PINNED_END = PINNED + 1;
   private static final int FIRST = PINNED_END + 1;
 
   private static final int SAMPLE = 256;
@@ -44,102 +46,90 @@ final class KeySketch {
   /** So many entries outlive any eviction, so that an even input still has keys to list. */
   private static final int ALWAYS_KEPT = 32;
 
-  private static final long HASH_BITS = 0xFFFF_FFFF_0000_0000L;
+  /** Buckets cost a late key its first rows, so small inputs do without them. */
+  private static final int EVICTIONS_BEFORE_BUCKETS = 50_000;
 
   private final int capacity;
+  private final int pinned;
   private final int pinnedEnd;
-  private long[] arena;
-  private int end;
-  private int unpinned;
-
-  /** Open addressing. A slot is zero, or an entry's place in the arena under bits of its hash. */
-  private final int[] slots;
-
-  private final int placeBits;
+  private final KeyTable table;
+  private final int[] absent = new int[Batch.SIZE];
+  private final int[] doubtful = new int[Batch.SIZE];
+  private @Nullable Buckets buckets;
+  private long evictionsBeforeBuckets;
+  private long nextSweep;
 
   /** Continues from the {@link #state} of another sketch, which it leaves untouched. */
   KeySketch(long[] state) {
+    this(state, EVICTIONS_BEFORE_BUCKETS);
+  }
+
+  KeySketch(long[] state, int evictionsBeforeBuckets) {
+    this.evictionsBeforeBuckets = evictionsBeforeBuckets;
     capacity = (int) state[CAPACITY];
+    pinned = (int) state[PINNED];
     pinnedEnd = (int) state[PINNED_END];
-    arena = state.clone();
-    end = state.length;
-    int pinned = 0;
-    for (int entry = FIRST; entry < pinnedEnd; entry = next(arena, entry)) {
-      pinned++;
-    }
     // A merge holds two sketches' keys for a moment.
-    int most = 2 * capacity + pinned + 1;
-    slots = new int[Integer.highestOneBit(3 * most)];
-    placeBits = (int) (2 * Long.highestOneBit((long) most * (KEY + MAX_KEY_WORDS)) - 1);
-    index();
+    table = new KeyTable(state, FIRST, 2 * WEIGHTS, 2 * capacity + pinned + 1);
   }
 
   /** The state of an empty sketch that tracks {@code capacity} keys besides the pinned ones. */
   static long[] pinning(int capacity, List<StoredKey> pins) {
-    KeySketch distinct = new KeySketch(empty(Math.max(1, pins.size())));
+    KeyTable table = new KeyTable(new long[FIRST], FIRST, 2 * WEIGHTS, pins.size() + 1);
     for (StoredKey pin : pins) {
-      long header = header(pin);
-      int slot = distinct.slotOf(header, pin.words(), 0);
-      if (distinct.slots[slot] == 0) {
-        distinct.insert(slot, header, pin.words(), 0);
+      if (table.find(pin.header(), pin.words(), 0) == 0) {
+        table.insert(pin.header(), pin.words(), 0);
       }
     }
-    long[] state = distinct.state();
+    long[] state = table.state();
     state[CAPACITY] = capacity;
+    state[PINNED] = table.size();
     state[PINNED_END] = state.length;
     return state;
   }
 
   /**
-   * Adds weight to the key whose words lie at a {@link Platform} offset. They are hashed while they
-   * are copied to where a new entry would go, since most rows of a large input make one.
-   *
-   * @param identity how many of the key's words tell it from other keys
-   * @param length how many are kept; those past the identity come from the key's first row
+   * Adds the rows and empties the batch. A key's words past its identity are from its first row.
    */
-  void add(byte[] memory, long offset, int identity, int length, long rows, long bytes, long cost) {
-    int key = reserve(length);
-    long[] words = arena;
-    long sum = 0;
-    for (int i = 0; i < length; i++) {
-      long word = Platform.getLong(memory, offset + 8L * i);
-      words[key + i] = word;
-      sum += i < identity ? mix(word, i) : 0;
+  void add(Batch batch, long[] keys) {
+    // Sorting the rows first, without a branch, leaves loops whose branches go mostly one way.
+    int absentCount = 0;
+    int doubtfulCount = 0;
+    for (int row = 0; row < batch.size; row++) {
+      int held = table.mayHold(batch.headers[row]);
+      absent[absentCount] = row;
+      doubtful[doubtfulCount] = row;
+      absentCount += 1 - held;
+      doubtfulCount += held;
     }
-    long header = header(sum, identity, length);
-    int slot = slotOf(header, words, key);
-    int entry = slots[slot] & placeBits;
-    if (entry == 0) {
-      entry = commit(slot, header);
-      arena[entry + SEEN + ROWS] = rows;
-      arena[entry + SEEN + BYTES] = bytes;
-      arena[entry + SEEN + COST] = cost;
-      if (unpinned > capacity) {
-        evict();
-      }
-    } else {
-      arena[entry + SEEN + ROWS] += rows;
-      arena[entry + SEEN + BYTES] = plus(arena[entry + SEEN + BYTES], bytes);
-      arena[entry + SEEN + COST] = plus(arena[entry + SEEN + COST], cost);
+    if (buckets != null) {
+      buckets.raiseLimits();
+      absentCount = buckets.offer(batch, absent, absentCount);
+    }
+    add(batch, keys, doubtful, doubtfulCount, true);
+    add(batch, keys, absent, absentCount, false);
+    batch.size = 0;
+    if (buckets != null && buckets.offeredRows() > nextSweep) {
+      nextSweep = 2 * buckets.offeredRows() + capacity;
+      sweep(buckets);
     }
   }
 
   /** Takes in the state of a sketch that has the same capacity and pins. */
   void merge(long[] other) {
+    closeBuckets();
     // First as if the other had none of our keys; a key that it has gets that floor back below.
-    int ours = end;
-    for (int entry = pinnedEnd; entry < ours; entry = next(arena, entry)) {
+    for (int entry = pinnedEnd; entry < table.end(); entry = table.next(table.words(), entry)) {
       addWeights(entry + MISSED, other, FLOOR);
     }
-    for (int theirs = FIRST; theirs < other.length; theirs = next(other, theirs)) {
-      int slot = slotOf(other[theirs], other, theirs + KEY);
-      int entry = slots[slot] & placeBits;
+    for (int theirs = FIRST; theirs < other.length; theirs = table.next(other, theirs)) {
+      int entry = table.find(other[theirs], other, theirs + KEY);
       if (entry == 0) {
-        entry = insert(slot, other[theirs], other, theirs + KEY);
+        entry = insert(other[theirs], other, theirs + KEY);
       } else if (entry >= pinnedEnd) {
         for (int weight = 0; weight < WEIGHTS; weight++) {
-          if (arena[entry + MISSED + weight] != Long.MAX_VALUE) {
-            arena[entry + MISSED + weight] -= other[FLOOR + weight];
+          if (table.words()[entry + MISSED + weight] != Long.MAX_VALUE) {
+            table.words()[entry + MISSED + weight] -= other[FLOOR + weight];
           }
         }
       }
@@ -147,26 +137,27 @@ final class KeySketch {
       addWeights(entry + MISSED, other, theirs + MISSED);
     }
     addWeights(FLOOR, other, FLOOR);
-    while (unpinned > capacity) {
+    while (unpinned() > capacity) {
       evict();
     }
   }
 
   long[] state() {
-    return Arrays.copyOf(arena, end);
+    closeBuckets();
+    return table.state();
   }
 
   long floor(int weight) {
-    return arena[FLOOR + weight];
+    closeBuckets();
+    return table.words()[FLOOR + weight];
   }
 
   /** The keys that have rows. */
   List<StoredKey> keys() {
     List<StoredKey> keys = new ArrayList<>();
-    for (int entry = FIRST; entry < end; entry = next(arena, entry)) {
-      if (arena[entry + SEEN + ROWS] > 0) {
-        long[] words = Arrays.copyOfRange(arena, entry + KEY, next(arena, entry));
-        keys.add(new StoredKey(words, identity(arena[entry])));
+    for (int entry = FIRST; entry < table.end(); entry = table.next(table.words(), entry)) {
+      if (table.words()[entry + SEEN + ROWS] > 0) {
+        keys.add(table.key(entry));
       }
     }
     return keys;
@@ -174,7 +165,7 @@ final class KeySketch {
 
   /** The bounds of any key's rows, bytes and cost, tracked or not. */
   List<Bounds> bounds(StoredKey key) {
-    int entry = slots[slotOf(header(key), key.words(), 0)] & placeBits;
+    int entry = table.find(key.header(), key.words(), 0);
     return List.of(bounds(entry, ROWS), bounds(entry, BYTES), bounds(entry, COST));
   }
 
@@ -187,160 +178,126 @@ final class KeySketch {
   private Bounds bounds(int entry, int weight) {
     return entry == 0
         ? new Bounds(0, floor(weight))
-        : new Bounds(arena[entry + SEEN + weight], upper(entry, weight));
+        : new Bounds(table.words()[entry + SEEN + weight], upper(entry, weight));
   }
 
-  private static long[] empty(int capacity) {
-    long[] state = new long[FIRST];
-    state[CAPACITY] = capacity;
-    state[PINNED_END] = FIRST;
-    return state;
+  private void see(int entry, long rows, long bytes, long cost) {
+    long[] words = table.words();
+    words[entry + SEEN + ROWS] += rows;
+    words[entry + SEEN + BYTES] = plus(words[entry + SEEN + BYTES], bytes);
+    words[entry + SEEN + COST] = plus(words[entry + SEEN + COST], cost);
   }
 
-  /** No word's part of the hash waits for another's. */
-  private static long mix(long word, int index) {
-    long salted = word + (index + 1) * 0x9E37_79B9_7F4A_7C15L;
-    long product = (salted ^ (salted >>> 32)) * 0xBF58_476D_1CE4_E5B9L;
-    return product ^ (product >>> 29);
-  }
-
-  private static long header(long mixed, int identity, int length) {
-    return (mixed & HASH_BITS) | (long) identity << 16 | length;
-  }
-
-  private static long header(StoredKey key) {
-    long sum = 0;
-    for (int i = 0; i < key.identity(); i++) {
-      sum += mix(key.words()[i], i);
-    }
-    return header(sum, key.identity(), key.words().length);
-  }
-
-  /** The slot that holds the key, or else the free one where it belongs. */
-  private int slotOf(long header, long[] key, int from) {
-    int mask = slots.length - 1;
-    for (int slot = (int) (header >>> (32 + Integer.numberOfLeadingZeros(mask)));
-        ;
-        slot = (slot + 1) & mask) {
-      int held = slots[slot];
-      if (held == 0
-          || ((held & ~placeBits) == tag(header) && holds(held & placeBits, header, key, from))) {
-        return slot;
+  private void add(Batch batch, long[] keys, int[] listed, int count, boolean offer) {
+    for (int i = 0; i < count; i++) {
+      int row = listed[i];
+      long header = batch.headers[row];
+      long rows = batch.rows[row];
+      long bytes = batch.bytes[row];
+      long cost = batch.costs[row];
+      int entry = table.find(header, keys, batch.starts[row]);
+      if (entry != 0) {
+        see(entry, rows, bytes, cost);
+      } else if (!offer || buckets == null || !buckets.offer(header, rows, bytes, cost)) {
+        see(insert(header, keys, batch.starts[row]), rows, bytes, cost);
+        makeRoom();
       }
     }
   }
 
-  private boolean holds(int entry, long header, long[] key, int from) {
-    int identity = identity(header);
-    if (identity(arena[entry]) != identity) {
-      return false;
+  private void makeRoom() {
+    if (unpinned() > capacity) {
+      evictionsBeforeBuckets -= evict();
+      if (buckets == null && evictionsBeforeBuckets <= 0) {
+        buckets = new Buckets(capacity, Arrays.copyOfRange(table.words(), FLOOR, FLOOR + WEIGHTS));
+      }
     }
-    long difference = 0;
-    for (int i = 0; i < identity; i++) {
-      difference |= arena[entry + KEY + i] ^ key[from + i];
-    }
-    return difference == 0;
   }
 
-  /** Appends an entry that has seen nothing. */
-  private int insert(int slot, long header, long[] key, int from) {
-    int to = reserve((char) header);
-    Arrays.fill(arena, end, to, 0);
-    System.arraycopy(key, from, arena, to, (char) header);
-    return commit(slot, header);
-  }
-
-  /** Makes room for one more entry, and returns the place of its key. */
-  private int reserve(int length) {
-    int needed = end + KEY + length;
-    if (needed > arena.length) {
-      arena = Arrays.copyOf(arena, needed + needed / 2);
+  /** Makes an entry that has seen nothing. */
+  private int insert(long header, long[] key, int from) {
+    int entry = table.insert(header, key, from);
+    long[] words = table.words();
+    for (int weight = 0; weight < WEIGHTS; weight++) {
+      words[entry + MISSED + weight] =
+          buckets == null ? words[FLOOR + weight] : buckets.bound(header, weight);
     }
-    return end + KEY;
-  }
-
-  /** Makes an entry of the key in the reserved room, and leaves its seen weights as they are. */
-  private int commit(int slot, long header) {
-    int entry = end;
-    long[] words = arena;
-    words[entry] = header;
-    words[entry + MISSED + ROWS] = words[FLOOR + ROWS];
-    words[entry + MISSED + BYTES] = words[FLOOR + BYTES];
-    words[entry + MISSED + COST] = words[FLOOR + COST];
-    slots[slot] = tag(header) | entry;
-    end = entry + KEY + (char) header;
-    unpinned++;
     return entry;
   }
 
-  private void evict() {
-    raiseFloors();
-    int evictable = unpinned - Math.min(ALWAYS_KEPT, capacity / 4);
-    int kept = pinnedEnd;
-    for (int entry = pinnedEnd, next; entry < end; entry = next) {
-      next = next(arena, entry);
-      if (evictable > 0
-          && upper(entry, ROWS) <= floor(ROWS)
-          && upper(entry, BYTES) <= floor(BYTES)
-          && upper(entry, COST) <= floor(COST)) {
-        evictable--;
-      } else {
-        System.arraycopy(arena, entry, arena, kept, next - entry);
-        kept += next - entry;
-      }
-    }
-    end = kept;
-    Arrays.fill(slots, 0);
-    index();
-  }
-
   /** The sample only picks the new floors. The bounds hold whatever it picks. */
-  private void raiseFloors() {
-    long[][] uppers = new long[WEIGHTS][Math.min(SAMPLE, unpinned)];
-    int size = uppers[0].length;
-    for (int slot = 0, taken = 0; taken < size; slot++) {
-      int entry = slots[slot] & placeBits;
-      if (entry >= pinnedEnd) {
-        for (int weight = 0; weight < WEIGHTS; weight++) {
-          uppers[weight][taken] = upper(entry, weight);
-        }
-        taken++;
-      }
-    }
-    int above = (int) ((long) size * (capacity / 8) / unpinned);
+  private int evict() {
+    long[] words = table.words();
+    int[] sample = table.sample(pinnedEnd, Math.min(SAMPLE, unpinned()));
+    int above = (int) ((long) sample.length * (capacity / 8) / unpinned());
+    long[] uppers = new long[sample.length];
     for (int weight = 0; weight < WEIGHTS; weight++) {
-      Arrays.sort(uppers[weight]);
-      arena[FLOOR + weight] = Math.max(floor(weight), uppers[weight][size - 1 - above]);
+      for (int i = 0; i < sample.length; i++) {
+        uppers[i] = upper(sample[i], weight);
+      }
+      Arrays.sort(uppers);
+      words[FLOOR + weight] = Math.max(words[FLOOR + weight], uppers[sample.length - 1 - above]);
+    }
+    return remove(
+        entry -> isWithin(entry, words[FLOOR + ROWS], words[FLOOR + BYTES], words[FLOOR + COST]));
+  }
+
+  /** Drops the entries that their buckets have overtaken, as an emptier table is faster. */
+  private void sweep(Buckets open) {
+    remove(
+        entry -> {
+          long header = table.words()[entry];
+          return isWithin(
+              entry, open.bound(header, ROWS), open.bound(header, BYTES), open.bound(header, COST));
+        });
+  }
+
+  /** Returns how many went. */
+  private int remove(IntPredicate light) {
+    int before = unpinned();
+    int[] removable = {before - Math.min(ALWAYS_KEPT, capacity / 4)};
+    table.removeIf(
+        pinnedEnd,
+        entry -> {
+          if (removable[0] <= 0 || !light.test(entry)) {
+            return false;
+          }
+          removable[0]--;
+          for (int weight = 0; buckets != null && weight < WEIGHTS; weight++) {
+            buckets.cover(table.words()[entry], weight, upper(entry, weight));
+          }
+          return true;
+        });
+    return before - unpinned();
+  }
+
+  /** Leaves the floors to answer for all untracked keys again. */
+  private void closeBuckets() {
+    if (buckets != null) {
+      long[] words = table.words();
+      for (int weight = 0; weight < WEIGHTS; weight++) {
+        words[FLOOR + weight] = Math.max(words[FLOOR + weight], buckets.highest(weight));
+      }
+      buckets = null;
     }
   }
 
-  private void index() {
-    unpinned = 0;
-    for (int entry = FIRST; entry < end; entry = next(arena, entry)) {
-      slots[slotOf(arena[entry], arena, entry + KEY)] = tag(arena[entry]) | entry;
-      unpinned += entry < pinnedEnd ? 0 : 1;
-    }
+  private boolean isWithin(int entry, long rows, long bytes, long cost) {
+    return upper(entry, ROWS) <= rows && upper(entry, BYTES) <= bytes && upper(entry, COST) <= cost;
+  }
+
+  private int unpinned() {
+    return table.size() - pinned;
   }
 
   private void addWeights(int to, long[] other, int from) {
+    long[] words = table.words();
     for (int weight = 0; weight < WEIGHTS; weight++) {
-      arena[to + weight] = plus(arena[to + weight], other[from + weight]);
+      words[to + weight] = plus(words[to + weight], other[from + weight]);
     }
   }
 
   private long upper(int entry, int weight) {
-    return plus(arena[entry + SEEN + weight], arena[entry + MISSED + weight]);
-  }
-
-  private int tag(long header) {
-    return Integer.reverseBytes((int) (header >>> 32)) & ~placeBits;
-  }
-
-  private static int identity(long header) {
-    return (char) (header >>> 16);
-  }
-
-  private static int next(long[] words, int entry) {
-    return entry + KEY + (char) words[entry];
+    return plus(table.words()[entry + SEEN + weight], table.words()[entry + MISSED + weight]);
   }
 }

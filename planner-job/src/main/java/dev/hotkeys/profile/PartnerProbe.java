@@ -5,8 +5,8 @@ import static org.apache.spark.sql.functions.greatest;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.sum;
 
-import dev.hotkeys.catalyst.Call;
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Feed;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.PlanSettings.PartnerSettings;
@@ -22,13 +22,15 @@ import org.apache.spark.sql.types.DataType;
 public final class PartnerProbe {
   private final Dataset<Row> rows;
   private final KeyLayout layout;
+  private final List<Expression> weights;
   private final List<Expression> fields;
 
   private PartnerProbe(
       Dataset<Row> rows, List<Expression> key, Expression count, Expression bytes) {
     this.rows = rows;
     layout = new KeyLayout(key.stream().map(Expression::dataType).toList());
-    fields = layout.fields(List.of(count, bytes, Expressions.literal(0L)), key);
+    weights = List.of(count, bytes, Expressions.literal(0L));
+    fields = KeyLayout.fields(key);
   }
 
   /** Checks the partner's SQL against its columns. It reads no row. */
@@ -54,7 +56,7 @@ public final class PartnerProbe {
   /** One pass, which counts exactly every key that any of {@code mains} tracks. */
   public SideProfile measure(List<SideProfile> mains, int trackedKeys, String label) {
     List<StoredKey> pins = mains.stream().flatMap(main -> main.keys().stream()).toList();
-    Call call = Call.of(new Counter(layout, List.of(), trackedKeys, pins), fields);
-    return new SideProfile(layout, Scan.run(rows, List.of(call), label).get(0));
+    Feed feed = Feed.of(new Counter(layout, List.of(), trackedKeys, pins), weights, fields);
+    return new SideProfile(layout, new Scan(rows, List.of(feed), label).readAll().get(0));
   }
 }

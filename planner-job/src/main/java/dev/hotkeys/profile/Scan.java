@@ -1,12 +1,19 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.Call;
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Feed;
+import dev.hotkeys.catalyst.ScanUnits;
 import dev.hotkeys.catalyst.Versions;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -15,41 +22,88 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Option;
+import scala.Tuple2;
 
 /**
- * One pass over a data set that feeds any number of counters.
+ * One pass over a data set, or over a sample of it, that feeds any number of counters.
  *
  * <p>The counters are the query's last filter, so they run inside its generated code and no row
  * comes out. A task deserializes the query and {@link #drain} together, so both hold the same
  * copies of the counters, and a retried task starts with fresh ones.
  */
 final class Scan {
+  private static final Logger LOG = LoggerFactory.getLogger(Scan.class);
+
   /** About how many tallies meet in one task, and at last on the driver. */
   private static final int FAN_IN = 16;
 
   private static final String DESCRIPTION = "spark.job.description";
 
-  private Scan() {}
+  private final SparkContext context;
+  private final QueryExecution query;
+  private final Counter[] counters;
+  private final String label;
 
-  /** The query that feeds each call's {@link Counter}. */
-  static QueryExecution query(Dataset<Row> rows, List<Call> calls) {
-    Expression all = Expressions.anyOf(List.<Expression>copyOf(calls)).orElseThrow();
-    return rows.where(Versions.column(all)).select(new Column[0]).queryExecution();
+  /** Each feed's receiver is a {@link Counter}. */
+  Scan(Dataset<Row> rows, List<Feed> feeds, String label) {
+    Expression all = Expressions.anyOf(List.<Expression>copyOf(feeds)).orElseThrow();
+    context = rows.sparkSession().sparkContext();
+    query = rows.where(Versions.column(all)).select(new Column[0]).queryExecution();
+    counters = feeds.stream().map(Feed::receiver).toArray(Counter[]::new);
+    this.label = label;
   }
 
-  /** Returns one tally for each call. */
-  static List<Tally> run(Dataset<Row> rows, List<Call> calls, String label) {
-    Counter[] counters = calls.stream().map(Call::function).toArray(Counter[]::new);
-    QueryExecution query = query(rows, calls);
-    SparkContext context = rows.sparkSession().sparkContext();
+  /** The weights for each feed. */
+  List<Weights.Counted> readAll() {
+    return labelled(this::count);
+  }
+
+  /** The same from a share of the input, or from all of it where no sample would do. */
+  List<? extends Weights> sample(double share, long seed) {
+    return labelled(() -> estimate(share, seed));
+  }
+
+  private List<Weights.Counted> count() {
+    long[][] states = reduce(query.toRdd().toJavaRDD(), counters);
+    return Arrays.stream(states).map(Tally::new).map(Weights.Counted::new).toList();
+  }
+
+  private List<? extends Weights> estimate(double share, long seed) {
+    ScanUnits units = ScanUnits.of(query).orElse(null);
+    if (units == null) {
+      return countBecause("its source joins, groups, limits or unites rows");
+    }
+    Optional<Draw> drawn = Draw.of(units.sizes(), share, seed, units::tasksFor);
+    if (drawn.isEmpty()) {
+      return countBecause(
+          "a sample takes at least %s files, splits or partitions, and would leave out none"
+              .formatted(Draw.MIN_UNITS));
+    }
+    Draw draw = drawn.get();
+    List<long[][]> groups =
+        reduceGroups(units.read(draw.units(), draw.tasks()).toJavaRDD(), counters, draw.groups());
+    List<Estimated> estimates =
+        IntStream.range(0, counters.length)
+            .mapToObj(i -> new Estimated(draw, groups.stream().map(group -> group[i]).toList()))
+            .toList();
+    return estimates.get(0).mostGroupsHaveRows()
+        ? estimates
+        : countBecause("half or more of the sample has no rows");
+  }
+
+  private List<Weights.Counted> countBecause(String reason) {
+    LOG.warn("{}: reading every row instead of a sample, because {}", label, reason);
+    return count();
+  }
+
+  private <T> T labelled(Supplier<T> jobs) {
     String outer = context.getLocalProperty(DESCRIPTION);
     context.setJobDescription(label);
     try {
-      long[][] states =
-          SQLExecution.withNewExecutionId(
-              query, Option.apply("profile"), () -> reduce(query.toRdd().toJavaRDD(), counters));
-      return Arrays.stream(states).map(Tally::new).toList();
+      return SQLExecution.withNewExecutionId(query, Option.apply("profile"), jobs::get);
     } finally {
       context.setJobDescription(outer);
     }
@@ -62,6 +116,20 @@ final class Scan {
     }
     int depth = Math.max(1, (int) Math.ceil(Math.log(tasks) / Math.log(FAN_IN)));
     return nothing.mapPartitions(none -> drain(none, counters)).treeReduce(Scan::merge, depth);
+  }
+
+  /** The states of each group, to which the partitions belong in turn. */
+  private static List<long[][]> reduceGroups(
+      JavaRDD<InternalRow> nothing, Counter[] counters, int groups) {
+    JavaPairRDD<Integer, long[][]> states =
+        nothing
+            .mapPartitions(none -> drain(none, counters))
+            .mapToPair(state -> new Tuple2<>(TaskContext.getPartitionId() % groups, state));
+    return (nothing.getNumPartitions() > groups ? states.reduceByKey(Scan::merge, groups) : states)
+        .collect().stream()
+            .sorted(Comparator.comparing(group -> group._1()))
+            .map(group -> group._2())
+            .toList();
   }
 
   private static Iterator<long[][]> drain(Iterator<InternalRow> none, Counter[] counters) {
@@ -77,7 +145,7 @@ final class Scan {
 
   private static long[][] merge(long[][] left, long[][] right) {
     long[][] merged = new long[left.length][];
-    Arrays.setAll(merged, i -> Tally.merge(left[i], right[i]));
+    Arrays.setAll(merged, i -> Tally.merge(List.of(left[i], right[i])).state());
     return merged;
   }
 }

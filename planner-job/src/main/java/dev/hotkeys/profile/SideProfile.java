@@ -7,6 +7,7 @@ import static dev.hotkeys.profile.KeySketch.ROWS;
 import dev.hotkeys.decide.Bounds;
 import dev.hotkeys.decide.KeyProfile;
 import dev.hotkeys.decide.Profile;
+import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Load;
 import dev.hotkeys.schema.Partner.Duplicates;
 import dev.hotkeys.schema.Totals;
@@ -20,20 +21,25 @@ public final class SideProfile {
   private static final List<Bounds> ABSENT = List.of(Bounds.ZERO, Bounds.ZERO);
 
   private final KeyLayout layout;
-  private final Tally tally;
+  private final Weights weights;
 
-  SideProfile(KeyLayout layout, Tally tally) {
+  SideProfile(KeyLayout layout, Weights weights) {
     this.layout = layout;
-    this.tally = tally;
+    this.weights = weights;
   }
 
   public Totals totals() {
-    return tally.totals();
+    return weights.totals();
+  }
+
+  /** Empty if every row was read. */
+  public Optional<Input.Sample> sample() {
+    return weights.sample();
   }
 
   /** Meaningful for a partner that was declared unique. */
   public Duplicates duplicates() {
-    return tally.duplicates();
+    return weights.tally().duplicates();
   }
 
   public List<DataType> keyTypes() {
@@ -61,19 +67,26 @@ public final class SideProfile {
     return new Profile(
         keys,
         new Load(
-            Math.max(floor(ROWS), partnerRows), Math.max(floor(BYTES), partnerBytes), cost.max()));
+            Math.max(floor(ROWS), partnerRows), Math.max(floor(BYTES), partnerBytes), cost.max()),
+        weights.unseen().map(load -> withPartner(load, keys, partnerRows)));
+  }
+
+  /** A key that the sample missed may have as many partner rows as any. */
+  private static Load withPartner(Load load, List<KeyProfile> keys, long partnerFloor) {
+    long most =
+        keys.stream().mapToLong(key -> key.partnerRows().max()).reduce(partnerFloor, Math::max);
+    Bounds cost = cost(new Bounds(0, load.cost()), new Bounds(0, most));
+    return new Load(load.rows(), load.bytes(), cost.max());
   }
 
   List<StoredKey> keys() {
-    return tally.sketch().keys();
+    return weights.tally().sketch().keys();
   }
 
   private KeyProfile describe(StoredKey key, Optional<SideProfile> partner) {
-    List<Bounds> own = tally.sketch().bounds(key);
+    List<Bounds> own = weights.bounds(key);
     List<Bounds> matches =
-        partner.isEmpty() || KeyLayout.hasNull(key)
-            ? ABSENT
-            : partner.get().tally.sketch().bounds(key);
+        partner.isEmpty() || KeyLayout.hasNull(key) ? ABSENT : partner.get().weights.bounds(key);
     return new KeyProfile(
         layout.text(key),
         own.get(ROWS),
@@ -89,6 +102,6 @@ public final class SideProfile {
   }
 
   private long floor(int weight) {
-    return tally.sketch().floor(weight);
+    return weights.floor(weight);
   }
 }

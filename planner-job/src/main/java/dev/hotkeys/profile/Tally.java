@@ -5,8 +5,9 @@ import static dev.hotkeys.profile.KeySketch.plus;
 import dev.hotkeys.schema.Partner.Duplicates;
 import dev.hotkeys.schema.Totals;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.apache.commons.lang3.ArrayUtils;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
  * What has been counted for one key expression: exact sums, and the sketch. Between tasks it
@@ -38,45 +39,32 @@ final class Tally {
     return join(new long[SUMS], sketchState);
   }
 
-  static long[] merge(long[] left, long[] right) {
-    Tally merged = new Tally(left);
-    Arrays.setAll(merged.sums, sum -> plus(left[sum], right[sum]));
-    merged.sketch.merge(sketchState(right));
-    return merged.state();
+  /** The tally of all that the states have counted. */
+  static Tally merge(List<long[]> states) {
+    Tally merged = new Tally(states.get(0));
+    for (long[] state : states.subList(1, states.size())) {
+      Arrays.setAll(merged.sums, sum -> plus(merged.sums[sum], state[sum]));
+      merged.sketch.merge(sketchState(state));
+    }
+    return merged;
   }
 
-  /**
-   * Counts a row in the form of {@link KeyLayout}, which may stand for a group of rows. A null or
-   * negative weight counts as zero.
-   */
-  void add(UnsafeRow row, KeyLayout layout, UnknownValues unknown) {
-    long rows = KeyLayout.word(row, 1 + ROWS);
-    long bytes = Math.max(0, KeyLayout.word(row, 1 + BYTES));
-    long cost = Math.max(0, KeyLayout.word(row, 1 + COST));
+  /** Counts a row, which may stand for a group of rows, in the sums alone. */
+  void add(KeyWriter key, long rows, long bytes, long cost, UnknownValues unknown) {
     count(ROWS, rows, bytes);
     sums[COST] = plus(sums[COST], cost);
-    if (KeyLayout.hasNull(row)) {
+    if (key.hasNull()) {
       count(NULL_ROWS, rows, bytes);
     } else {
-      if (unknown.areIn(row)) {
+      if (unknown.areIn(key)) {
         count(UNKNOWN_ROWS, rows, bytes);
       }
       if (rows > 1) {
         count(REPEATED_KEYS, 1, rows - 1);
       }
     }
-    if (layout.isOversized(row)) {
+    if (key.isOversized()) {
       sums[OVERSIZED_ROWS] += rows;
-    } else {
-      int identity = layout.arrange(row);
-      sketch.add(
-          KeyLayout.memory(row),
-          KeyLayout.keyOffset(row),
-          identity,
-          KeyLayout.length(row),
-          rows,
-          bytes,
-          cost);
     }
   }
 
@@ -88,16 +76,22 @@ final class Tally {
     return sketch;
   }
 
-  Totals totals() {
+  /** The sums, each put through {@code scale}. */
+  Totals totals(LongUnaryOperator scale) {
+    long[] scaled = Arrays.stream(sums).map(scale).toArray();
     return new Totals(
-        sums[ROWS],
-        sums[BYTES],
-        sums[COST],
-        sums[NULL_ROWS],
-        sums[NULL_BYTES],
-        sums[UNKNOWN_ROWS],
-        sums[UNKNOWN_BYTES],
-        sums[OVERSIZED_ROWS]);
+        scaled[ROWS],
+        scaled[BYTES],
+        scaled[COST],
+        scaled[NULL_ROWS],
+        scaled[NULL_BYTES],
+        scaled[UNKNOWN_ROWS],
+        scaled[UNKNOWN_BYTES],
+        scaled[OVERSIZED_ROWS]);
+  }
+
+  boolean isEmpty() {
+    return sums[ROWS] == 0;
   }
 
   /** Meaningful where each key came as one group. */

@@ -2,10 +2,10 @@ package dev.hotkeys.profile;
 
 import dev.hotkeys.catalyst.KeyTypes;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 
 /** Tells whether any part of a key is a configured unknown value. */
@@ -14,37 +14,27 @@ final class UnknownValues implements Serializable {
 
   private final Value[] values;
 
-  /** One value for one field: its slot, and its bytes if they lie outside the slot. */
+  /** The words of one value, for one part. */
   private static final class Value implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private final int slotIndex;
-    private final long slotMask;
-    private final long slot;
-    private final long[] bytes;
+    private final int part;
+    private final long[] words;
 
     Value(int part, Literal value) {
-      UnsafeRow row = KeyLayout.evaluate(List.of(KeyTypes.comparable(value)));
-      boolean inSlot = UnsafeRow.isFixedLength(value.dataType());
-      slotIndex = 1 + KeyLayout.WEIGHTS + part;
-      slotMask = inSlot ? -1L : 0xFFFF_FFFFL; // The other half is where the bytes start.
-      slot = KeyLayout.word(row, 1) & slotMask;
-      int words = inSlot ? 0 : ((int) slot + 7) / Long.BYTES;
-      bytes = IntStream.range(0, words).mapToLong(i -> KeyLayout.word(row, 2 + i)).toArray();
+      StoredKey key = KeyLayout.encode(value).stored();
+      this.part = part;
+      words = Arrays.copyOfRange(key.words(), 1, key.identity());
     }
 
-    boolean isIn(UnsafeRow row) {
-      long actual = KeyLayout.word(row, slotIndex);
-      if ((actual & slotMask) != slot) {
-        return false;
-      }
-      int start = (int) (actual >>> 35);
-      for (int i = 0; i < bytes.length; i++) {
-        if (KeyLayout.word(row, start + i) != bytes[i]) {
-          return false;
-        }
-      }
-      return true;
+    /** The first word is the value or its length, so the others are there if it is equal. */
+    boolean isIn(KeyWriter key) {
+      long[] actual = key.words();
+      int start = key.start(part);
+      int last = words.length - 1;
+      return actual[start] == words[0]
+          && actual[start + last] == words[last]
+          && (last < 2 || Arrays.equals(actual, start, start + last, words, 0, last));
     }
   }
 
@@ -62,10 +52,10 @@ final class UnknownValues implements Serializable {
     return texts.stream().flatMap(text -> KeyTypes.fromText(text, type).stream()).toList();
   }
 
-  /** The row, in the form of {@link KeyLayout}, must have no null part. */
-  boolean areIn(UnsafeRow row) {
+  /** The key must have no null part. */
+  boolean areIn(KeyWriter key) {
     for (Value value : values) {
-      if (value.isIn(row)) {
+      if (value.isIn(key)) {
         return true;
       }
     }

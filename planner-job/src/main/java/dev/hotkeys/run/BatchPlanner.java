@@ -56,7 +56,7 @@ final class BatchPlanner {
     List<Outcome> outcomes = new ArrayList<>();
     List<Measured> measured = new ArrayList<>();
     for (LocalDate day : days) {
-      for (List<CheckedPlan> sharing : group(plans, CheckedPlan::source)) {
+      for (List<CheckedPlan> sharing : group(plans, BatchPlanner::ownScan)) {
         measure(sharing, day, measured, outcomes);
       }
     }
@@ -98,6 +98,8 @@ final class BatchPlanner {
         KeyProbe.measure(
             rows,
             sharing.stream().map(plan -> KeyProbe.bind(rows, plan.settings())).toList(),
+            sharing.get(0).settings().sample(),
+            day.toEpochDay(),
             "hotkeys: profile " + names + " for " + day);
     List<Measured> measured = new ArrayList<>();
     for (CheckedPlan plan : sharing) {
@@ -143,6 +145,11 @@ final class BatchPlanner {
         .filter(side -> side.isExact() && !source.isDated())
         .ifPresent(side -> exactPartners.put(partnerScan(first), side));
     return profile;
+  }
+
+  /** Equal for the plans that one scan can serve. */
+  private static List<Object> ownScan(CheckedPlan plan) {
+    return List.of(plan.source(), plan.settings().sample());
   }
 
   /** Equal for the days that one scan of the partner can serve. */

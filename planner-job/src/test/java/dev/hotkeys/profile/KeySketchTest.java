@@ -3,8 +3,6 @@ package dev.hotkeys.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.decide.Bounds;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,28 +14,40 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
-import org.apache.spark.unsafe.Platform;
 
 class KeySketchTest {
-  @Property(tries = 150, seed = "20260717")
+  private static final Batch ONE_ROW = new Batch();
+  private static final int MAX_WORDS = 7;
+
+  @Property(tries = 250, seed = "20260717")
   void boundsHoldAgainstExactCounts(
       @ForAll long seed,
       @ForAll @IntRange(min = 64, max = 400) int capacity,
       @ForAll @IntRange(min = 1, max = 12) int tasks,
       @ForAll @IntRange(min = 1, max = 20_000) int distinct,
-      @ForAll @IntRange(min = 1, max = 6) int skew) {
+      @ForAll @IntRange(min = 1, max = 6) int skew,
+      @ForAll boolean buckets) {
     Random random = new Random(seed);
     List<StoredKey> pins = List.of(key(3), key(distinct - 1L), key(-1));
     long[] empty = KeySketch.pinning(capacity, pins);
     Map<StoredKey, long[]> exact = new HashMap<>();
     List<long[]> states = new ArrayList<>();
     for (int task = 0; task < tasks; task++) {
-      KeySketch sketch = new KeySketch(empty);
+      KeySketch sketch = buckets ? new KeySketch(empty, random.nextInt(500)) : new KeySketch(empty);
+      Batch batch = new Batch();
+      long[] words = new long[Batch.SIZE * MAX_WORDS];
+      int batchSize = 1 + random.nextInt(Batch.SIZE);
       long shift = random.nextInt(3); // Some keys are heavy in some tasks only.
       for (int row = random.nextInt(4000); row > 0; row--) {
         long id = shift + (long) (distinct * Math.pow(random.nextDouble(), skew));
         long[] weights = {1, id % 97 == 5 ? 100_000 : random.nextInt(200), id % 89 == 7 ? 900 : 0};
-        add(sketch, key(id), weights[0], weights[1], weights[2]);
+        StoredKey key = key(id);
+        int start = batch.size * MAX_WORDS;
+        System.arraycopy(key.words(), 0, words, start, key.identity());
+        batch.add(key.header(), start, weights[0], weights[1], weights[2]);
+        if (batch.size == batchSize || row == 1) {
+          sketch.add(batch, words);
+        }
         long[] sums = exact.computeIfAbsent(key(id), any -> new long[3]);
         Arrays.setAll(sums, weight -> sums[weight] + weights[weight]);
       }
@@ -73,8 +83,24 @@ class KeySketchTest {
     for (long id = 0; id < 500_000; id++) {
       add(sketch, key(id), 1, 10, 1);
     }
-    assertThat(sketch.state().length).isLessThan(1024 * 11);
+    assertThat(sketch.state().length).isLessThan(1024 * 15);
     assertThat(sketch.floor(KeySketch.ROWS)).isBetween(1L, 500_000L * 8 / 1024);
+  }
+
+  @Example
+  void aKeyThatStartsLateInALongInputLosesAtMostTheFloor() {
+    KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
+    for (long id = 0; id < 500_000; id++) {
+      add(sketch, key(id >= 400_000 && id % 20 == 0 ? -7 : id), 1, 10, 1);
+    }
+    add(sketch, key(-8), 1, 1_000_000, 1);
+    long floor = sketch.floor(KeySketch.ROWS);
+    assertThat(floor).isLessThan(2 * 500_000 / 1024);
+    Bounds late = sketch.bounds(key(-7)).get(KeySketch.ROWS);
+    assertThat(late.min()).isBetween(5000 - floor, 5000L);
+    assertThat(late.max()).isBetween(5000L, 5000 + floor);
+    assertThat(sketch.bounds(key(-8)).get(KeySketch.BYTES).min()).isEqualTo(1_000_000);
+    assertThat(sketch.keys()).hasSizeGreaterThanOrEqualTo(20);
   }
 
   @Example
@@ -95,24 +121,15 @@ class KeySketchTest {
         .containsExactly(new Bounds(4, 4), new Bounds(Long.MAX_VALUE, Long.MAX_VALUE), Bounds.ZERO);
   }
 
-  /** Keys of one to three words, some of which are prefixes of others. */
+  /** Keys of two to seven words, some of which are prefixes of others. */
   private static StoredKey key(long id) {
-    long[] words = new long[1 + Math.floorMod(id, 3)];
-    words[0] = Math.floorDiv(id, 3);
+    long[] words = new long[2 + Math.floorMod(id, 6)];
+    words[1] = Math.floorDiv(id, 6);
     return new StoredKey(words, words.length);
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // It is allocated here.
   private static void add(KeySketch sketch, StoredKey key, long rows, long bytes, long cost) {
-    ByteBuffer memory = ByteBuffer.allocate(8 * key.words().length).order(ByteOrder.nativeOrder());
-    memory.asLongBuffer().put(key.words());
-    sketch.add(
-        memory.array(),
-        Platform.BYTE_ARRAY_OFFSET,
-        key.identity(),
-        key.words().length,
-        rows,
-        bytes,
-        cost);
+    ONE_ROW.add(key.header(), 0, rows, bytes, cost);
+    sketch.add(ONE_ROW, key.words());
   }
 }

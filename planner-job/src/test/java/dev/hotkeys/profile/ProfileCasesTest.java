@@ -86,6 +86,21 @@ class ProfileCasesTest {
   }
 
   @Test
+  void keysThatAppearAfterTheSketchHasLongBeenFullAreFound() {
+    PlanVersion version =
+        plan(
+            sql(
+                "SELECT if(id >= 900000 AND id % 10 = 0, 'late', string(id)) k,"
+                    + " if(id = 777777, 50000000, 10) size FROM range(0, 1000000, 1, 2)"),
+            "key = k, payload-bytes = size, thresholds { rows = 10000, bytes = 50000000 }");
+    assertThat(version.hotKeys()).map(HotKey::label).containsOnly("'late'", "'777777'");
+    HotKey late = key(version, "'late'");
+    assertThat(late.rowsMin()).isBetween(9900L, 10_000L);
+    assertThat(late.rowsMax()).isBetween(10_000L, 10_200L);
+    assertThat(version.promise().complete()).isTrue();
+  }
+
+  @Test
   void aSketchThatIsTooSmallSaysWhatItCanPromise() {
     PlanVersion version =
         plan(sql("SELECT id FROM range(50000)"), "key = id, thresholds.rows = 10", SMALL_SKETCH);

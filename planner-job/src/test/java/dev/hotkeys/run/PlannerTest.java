@@ -52,6 +52,20 @@ class PlannerTest {
   }
 
   @Test
+  void plansWithTheSameSampleShareAScanOfOnlyThatSample() {
+    String source = sql("SELECT id FROM range(0, 400, 1, 40) WHERE counted(id)");
+    List<Outcome> outcomes =
+        run(
+            1,
+            plan("a", source, "key = \"id % 2\", profile.sample = 0.25"),
+            plan("b", source, "key = \"id % 10\", profile.sample = 0.25"),
+            plan("c", source, "key = id"));
+    assertThat(key(version(outcomes.get(1)), "'1'").rows()).isEqualTo(40);
+    assertThat(version(outcomes.get(2)).input().sample()).isNull();
+    assertThat(rowsRead.sum()).isEqualTo(100 + 400);
+  }
+
+  @Test
   void aPlanThatFailsInASharedScanFailsAlone() {
     List<Outcome> outcomes =
         run(

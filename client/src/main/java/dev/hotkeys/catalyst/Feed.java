@@ -1,0 +1,178 @@
+package dev.hotkeys.catalyst;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A condition that no row meets, and that hands each row's key and weights to a receiver on the
+ * way. Unlike a {@link Call}, it builds no row: generated code passes each value as it has it.
+ */
+public final class Feed extends Expression implements Unevaluable, Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final int WEIGHTS = 3;
+
+  private final Receiver receiver;
+
+  /** The weights, and then the key's fields. */
+  private final scala.collection.immutable.List<Expression> values;
+
+  /** Every task deserializes its own copy. {@code toString} names it in EXPLAIN. */
+  public interface Receiver extends Serializable {
+    /** Where the next row's key goes. */
+    KeySink key();
+
+    /** Ends the row. A null weight comes as zero. */
+    void add(long rows, long bytes, long cost);
+  }
+
+  /** Public for Catalyst's reflective copies; use {@link #of}. */
+  public Feed(Receiver receiver, scala.collection.Seq<Expression> values) {
+    this.receiver = receiver;
+    this.values = values.toList();
+  }
+
+  /** The weights are three {@code bigint}s: rows, bytes and cost. */
+  public static Feed of(Receiver receiver, List<Expression> weights, List<Expression> key) {
+    List<Expression> values = new ArrayList<>(weights);
+    key.forEach(field -> values.add(KeyFields.plain(field)));
+    return new Feed(receiver, Scala.seq(values));
+  }
+
+  public Receiver receiver() {
+    return receiver;
+  }
+
+  @Override
+  public Object eval(InternalRow input) {
+    long[] weights = new long[WEIGHTS];
+    int index = 0;
+    for (var each = values.iterator(); each.hasNext(); index++) {
+      Object value = each.next().eval(input);
+      if (index >= WEIGHTS) {
+        KeyFields.put(receiver.key(), index - WEIGHTS, value);
+      } else if (value != null) {
+        weights[index] = (Long) value;
+      }
+    }
+    receiver.add(weights[0], weights[1], weights[2]);
+    return false;
+  }
+
+  @Override
+  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
+    String target =
+        context.addReferenceObj("receiver", receiver, Receiver.class.getCanonicalName());
+    String sink = context.freshName("key");
+    StringBuilder code = new StringBuilder();
+    code.append("%s %s = %s.key();\n".formatted(KeySink.class.getName(), sink, target));
+    List<String> weights = new ArrayList<>();
+    int field = 0;
+    for (Expression expression : Scala.<Expression>list(values)) {
+      ExprCode value = expression.genCode(context);
+      code.append(value.code()).append('\n');
+      if (weights.size() < WEIGHTS) {
+        weights.add("%s ? 0L : %s".formatted(value.isNull(), value.value()));
+      } else {
+        String put = KeyFields.putCode(sink, field, value.value().code(), expression.dataType());
+        code.append(
+            "if (%s) { %s.putNull(%s); } else { %s }\n"
+                .formatted(value.isNull(), sink, field++, put));
+      }
+    }
+    code.append("%s.add(%s);\n".formatted(target, String.join(", ", weights)));
+    code.append("boolean %s = false;".formatted(result.value()));
+    CodeBlock block = new CodeBlock(Scala.seq(List.of(code.toString())), Scala.nil());
+    return new ExprCode(block, FalseLiteral$.MODULE$, result.value());
+  }
+
+  @Override
+  public scala.collection.immutable.List<Expression> children() {
+    return values;
+  }
+
+  @SuppressWarnings("MissingOverride") // Overrides under Scala 2.12.
+  public Expression withNewChildrenInternal(scala.collection.IndexedSeq<Expression> children) {
+    return new Feed(receiver, children);
+  }
+
+  @SuppressWarnings("MissingOverride") // Overrides under Scala 2.13.
+  public Expression withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<Expression> children) {
+    return new Feed(receiver, children);
+  }
+
+  @Override
+  public DataType dataType() {
+    return DataTypes.BooleanType;
+  }
+
+  /** So that Spark neither moves, repeats nor skips it. */
+  @Override
+  public boolean deterministic() {
+    return false;
+  }
+
+  @Override
+  public boolean foldable() {
+    return false;
+  }
+
+  @Override
+  public boolean nullable() {
+    return false;
+  }
+
+  @Override
+  public String sql() {
+    return toString();
+  }
+
+  @Override
+  public String toString() {
+    return values.mkString(receiver + "(", ", ", ")");
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return index == 0 ? receiver : values;
+  }
+
+  @Override
+  public int productArity() {
+    return 2;
+  }
+
+  @Override
+  @SuppressWarnings({"rawtypes", "unchecked"}) // The element type differs between Spark versions.
+  public scala.collection.immutable.List jsonFields() {
+    return Scala.nil();
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof Feed;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Feed feed
+        && receiver.equals(feed.receiver)
+        && values.equals(feed.values);
+  }
+
+  @Override
+  public int hashCode() {
+    return values.hashCode();
+  }
+}
