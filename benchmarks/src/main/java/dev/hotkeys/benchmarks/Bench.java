@@ -1,9 +1,16 @@
 package dev.hotkeys.benchmarks;
 
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.hotkeys.config.PlannerSettings;
+import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.Planner;
+import dev.hotkeys.schema.PlanVersion;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -76,6 +83,25 @@ final class Bench {
     long start = System.nanoTime();
     work.run();
     return (System.nanoTime() - start) / 1e9;
+  }
+
+  /** All that {@code plan --dry-run} does for a day, with the source's path or SQL as given. */
+  static PlanVersion plan(SparkSession spark, String kind, String source, String settings) {
+    String block = "source.%s = %s, %s".formatted(kind, new TextNode(source), settings);
+    Outcome outcome =
+        Planner.plan(spark, PlannerSettings.standalone("events", block), LocalDate.EPOCH);
+    check(outcome instanceof Outcome.Planned, outcome);
+    return ((Outcome.Planned) outcome).version();
+  }
+
+  static void check(boolean right, Object answer) {
+    if (!right) {
+      throw new IllegalStateException("Wrong answer: " + answer);
+    }
+  }
+
+  static String seconds(double seconds) {
+    return String.format(Locale.ROOT, "%.2f s", seconds);
   }
 
   /** The Spark, the JVM and the machine, for the heading of a result. */
