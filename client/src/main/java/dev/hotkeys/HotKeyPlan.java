@@ -58,10 +58,9 @@ public final class HotKeyPlan {
    */
   public Optional<HotKey> lookup(@Nullable Object @Nullable ... key) {
     @Nullable Object[] parts = key == null ? new Object[1] : key;
-    if (version().isEmpty()) {
+    if (parts.length != keyTypes.size()) {
       return Optional.empty();
     }
-    SaltColumn.checkParts(version().get(), parts.length);
     List<@Nullable String> text = new ArrayList<>();
     for (int i = 0; i < parts.length; i++) {
       Object part = parts[i];

@@ -75,7 +75,7 @@ class LookupTest {
     assertThat(plan.lookup("007", "2026-07-01", 1.5, "2026-07-01T12:00:00+02:00")).isPresent();
     assertThat(plan.lookup("UNKNOWN", DAY, 1.5, time)).isEmpty();
     assertThat(plan.lookup(7.5, DAY, 1.5, time)).isEmpty();
-    assertThatThrownBy(() -> plan.lookup(7)).hasMessageContaining("has 4 parts, not 1");
+    assertThat(plan.lookup(7)).as("a plan for another key fails no job").isEmpty();
   }
 
   @Test

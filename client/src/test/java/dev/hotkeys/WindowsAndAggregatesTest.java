@@ -148,9 +148,14 @@ class WindowsAndAggregatesTest {
   }
 
   @Test
-  void saltColumnRefusesAnotherKey() {
-    assertThatThrownBy(() -> plan.plan().saltColumn(events, col("k"), col("v")))
-        .hasMessageContaining("has 1 parts, not 2");
+  void planForAnotherKeySaltsNothing() {
+    Dataset<Row> salts =
+        events.select(plan.plan().saltColumn(events, col("k"), col("v"))).distinct();
+    assertThat(Oracle.texts(salts.collectAsList())).containsExactly("<0>");
+  }
+
+  @Test
+  void saltColumnRefusesAnAggregate() {
     assertThatThrownBy(() -> plan.plan().saltColumn(events, expr("max(k)")))
         .hasMessageContaining("Add the key as a column first");
   }

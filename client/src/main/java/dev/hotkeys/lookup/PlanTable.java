@@ -108,7 +108,7 @@ public final class PlanTable {
   /** Reads a version whole, or throws: it is never returned in part. */
   public PlanVersion read(VersionId id) {
     try {
-      return VersionFile.parse(id, content(id), hadoop);
+      return VersionFile.parse(id, content(id));
     } catch (HotKeysException e) {
       throw e;
     } catch (IOException | RuntimeException e) {

@@ -8,7 +8,6 @@ import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
 
 /** Parses the Parquet file of one version from memory, so that reading it is a single request. */
 public final class VersionFile {
@@ -21,8 +20,7 @@ public final class VersionFile {
    * Fails unless {@code content} is all of the version {@code id}: with a {@link HotKeysException}
    * if its format is a newer one, and otherwise with an {@link IOException}.
    */
-  public static PlanVersion parse(VersionId id, byte[] content, Configuration hadoop)
-      throws IOException {
+  public static PlanVersion parse(VersionId id, byte[] content) throws IOException {
     try {
       List<Map<String, Object>> rows = PlainParquet.rows(content);
       if (rows.get(0).get("format_version") instanceof Integer format) {

@@ -23,21 +23,31 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A salt for the user's own query. We cannot know where they will use it, so it never depends on
  * the order of rows: only on a row's stable columns and its partition.
  */
 public final class SaltColumn {
+  private static final Logger LOG = LoggerFactory.getLogger(SaltColumn.class);
+
   private SaltColumn() {}
 
   public static Column of(Optional<PlanVersion> plan, Dataset<?> input, Column... key) {
-    if (plan.isEmpty() || !Settings.of(input.sparkSession()).enabled()) {
-      return functions.lit(0).as("salt");
-    }
-    checkParts(plan.get(), key.length);
-    LogicalPlan rows = input.queryExecution().analyzed();
     List<Expression> keys = resolve(input, key);
+    Column unsalted = functions.lit(0).as("salt");
+    if (plan.isEmpty() || !Settings.of(input.sparkSession()).enabled()) {
+      return unsalted;
+    }
+    List<String> planned = plan.get().input().key().stream().map(KeyPart::expression).toList();
+    if (planned.size() != key.length) {
+      LOG.warn(
+          "Not salting {}: the key of plan {} is {}.", List.of(key), plan.get().plan(), planned);
+      return unsalted;
+    }
+    LogicalPlan rows = input.queryExecution().analyzed();
     List<TypedKey> hot = TypedKey.of(plan.get(), keys);
     Expression salt =
         Call.of(
@@ -45,16 +55,6 @@ public final class SaltColumn {
             List.of(
                 new KeySlots(hot).slotOf(keys), StableColumns.hash(rows, new SparkPartitionID())));
     return Versions.column(salt).as("salt");
-  }
-
-  /** Refuses a key with another number of parts than the plan's. */
-  public static void checkParts(PlanVersion plan, int parts) {
-    List<String> expected = plan.input().key().stream().map(KeyPart::expression).toList();
-    if (parts != expected.size()) {
-      throw HotKeysException.badInput(
-          "The key of plan %s has %s parts, not %s".formatted(plan.plan(), expected.size(), parts),
-          "Give one for each of " + expected);
-    }
   }
 
   private static List<Expression> resolve(Dataset<?> input, Column... key) {

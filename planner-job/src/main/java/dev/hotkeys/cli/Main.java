@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.lookup.Secrets;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.List;
@@ -78,7 +79,7 @@ public final class Main {
       try {
         line.addSubcommand(name, Class.forName(className(name)));
       } catch (ClassNotFoundException e) {
-        err.print("");
+        throw new IllegalStateException("No class for the command " + name, e);
       }
     }
     int status =
@@ -121,7 +122,7 @@ public final class Main {
 
   private int failed(Exception e, CommandLine line, ParseResult parsed) {
     if (debug) {
-      java.io.StringWriter trace = new java.io.StringWriter();
+      StringWriter trace = new StringWriter();
       e.printStackTrace(new PrintWriter(trace));
       line.getErr().print(Secrets.redact(trace.toString()));
     }

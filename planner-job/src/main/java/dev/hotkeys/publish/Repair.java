@@ -86,7 +86,7 @@ final class Repair {
 
   private boolean parses(VersionId id, byte[] content) {
     try {
-      VersionFile.parse(id, content, table.hadoop());
+      VersionFile.parse(id, content);
       return true;
     } catch (IOException damaged) {
       return false;

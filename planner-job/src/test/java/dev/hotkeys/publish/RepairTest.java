@@ -19,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,14 +45,13 @@ class RepairTest {
   void noChangedByteOfADataFileChangesThePlanEvenWithoutItsManifest() throws IOException {
     PlanVersion version = table.publish(DAY, 9);
     byte[] content = Files.readAllBytes(table.dataFile(version));
-    Configuration hadoop = table.reader().hadoop();
     Random random = new Random(1);
     int refused = 0;
     for (int i = 0; i < content.length; i++) {
       byte[] damaged = content.clone();
       damaged[i] ^= (byte) (1 << random.nextInt(8));
       try {
-        assertThat(VersionFile.parse(version.id(), damaged, hadoop)).isEqualTo(version);
+        assertThat(VersionFile.parse(version.id(), damaged)).isEqualTo(version);
       } catch (IOException expected) {
         refused++;
       }
