@@ -2,11 +2,16 @@ package dev.hotkeys.run;
 
 import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.notify.Notifier;
 import dev.hotkeys.publish.Publisher;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +21,18 @@ public final class PlanRun {
   /** Null in a dry run. */
   private final @Nullable Publisher publisher;
 
+  private final Map<String, Watch> watches;
   private final Set<String> repaired = new HashSet<>();
 
-  private PlanRun(@Nullable Publisher publisher) {
+  private PlanRun(@Nullable Publisher publisher, Map<String, Watch> watches) {
     this.publisher = publisher;
+    this.watches = watches;
   }
 
-  /** Plans and publishes the days, and hands each outcome to the receiver once it is final. */
+  /**
+   * Plans, judges and publishes the days, and hands each outcome to the receiver once it is final.
+   * Then it delivers the notifications and metrics.
+   */
   public static void run(
       SparkSession spark,
       PlannerSettings settings,
@@ -30,24 +40,37 @@ public final class PlanRun {
       boolean dryRun,
       Consumer<Outcome> receiver) {
     PlanTable table = PlanTable.open(spark.sessionState().newHadoopConf(), settings.table().text());
+    Map<String, Watch> watches = new TreeMap<>();
+    settings.plans().forEach(plan -> watches.put(plan.name(), new Watch(table, plan)));
     try (Publisher publisher = dryRun ? null : Publisher.open(table, settings.lock())) {
-      PlanRun run = new PlanRun(publisher);
+      PlanRun run = new PlanRun(publisher, watches);
       Planner.plan(spark, settings.plans(), days, outcome -> receiver.accept(run.settle(outcome)));
+    }
+    if (!dryRun) {
+      Notifier notifier = new Notifier(table);
+      watches.values().forEach(watch -> notifier.deliver(watch.work(), Instant.now()));
     }
   }
 
-  /** Takes an outcome from decided to published. A failure here ends only this outcome. */
   private Outcome settle(Outcome decided) {
-    if (publisher == null || decided instanceof Outcome.Failed) {
-      return decided;
+    Watch watch = Objects.requireNonNull(watches.get(decided.plan().name()));
+    Outcome settled = decided instanceof Outcome.Failed ? decided : publish(decided, watch);
+    if (settled instanceof Outcome.Failed) {
+      watch.failed(settled.date());
     }
+    return settled;
+  }
+
+  /** A failure here ends only this outcome. Alerts are delivered even if the commit fails. */
+  private Outcome publish(Outcome decided, Watch watch) {
     try {
-      if (repaired.add(decided.plan().name())) {
+      if (publisher != null && repaired.add(decided.plan().name())) {
         publisher.repair(decided.plan().name());
       }
-      return decided instanceof Outcome.Planned planned
+      Outcome judged = watch.judge(decided);
+      return publisher != null && judged instanceof Outcome.Planned planned
           ? new Outcome.Planned(planned.plan(), publisher.publish(planned.version()))
-          : decided;
+          : judged;
     } catch (RuntimeException e) {
       return new Outcome.Failed(decided.plan(), decided.date(), e);
     }

@@ -1,0 +1,162 @@
+package dev.hotkeys.alert;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * The earlier days that say what is usual for one rule.
+ *
+ * <p>Days on which the rule fired are left out, so that an incident never becomes its own baseline.
+ * Alone, that would trap a value that swings: its high days would fire, be left out, and so fire
+ * for ever. Two kinds of breach therefore count as usual:
+ *
+ * <ul>
+ *   <li>Breaches that keep coming and going. A breach that is still going on never counts, nor does
+ *       a lone one that lasted over a week against a baseline.
+ *   <li>A breach of the default level from the plan's very first day, until there are enough quiet
+ *       days to do without it. Nothing shows that the plan was ever different.
+ * </ul>
+ */
+public record Baseline(List<Day> days) {
+  /** No rule reads more earlier days than this. */
+  public static final int MAX_LOOK_BACK = 180;
+
+  static final int WINDOW_DAYS = 28;
+  private static final int MIN_DAYS = 7;
+  private static final int WINDOW_WEEKS = 8;
+  private static final int MIN_WEEKS = 4;
+
+  private static final int MAX_SWING_DAYS = 7;
+  private static final int SWINGS = 3;
+  private static final int SWINGS_AT_DEFAULT_LEVEL = 2;
+
+  /** Scales the median absolute deviation to a normal distribution's standard deviation. */
+  private static final double NORMAL_SCALE = 1.4826;
+
+  private enum Kind {
+    QUIET,
+    OVER_DEFAULT_LEVEL,
+    OVER_BASELINE
+  }
+
+  /** Consecutive days of one kind. */
+  private record Stretch(Kind kind, List<Day> days) {
+    boolean isLong() {
+      return days.size() > MAX_SWING_DAYS;
+    }
+  }
+
+  /** Empty until there are enough days. Too few of the same weekday fall back on all days. */
+  public static Optional<Baseline> of(
+      Rule rule, Day today, History history, RuleSettings settings) {
+    boolean breachesMayCount = rule != Rule.UNKNOWN_SHARE || !settings.hasLevels();
+    if (settings.sameWeekday()) {
+      Stream<Day> weekdays =
+          candidates(rule, today, history, settings)
+              .filter(day -> day.date().getDayOfWeek() == today.date().getDayOfWeek());
+      Optional<Baseline> weekly =
+          choose(stretches(rule, weekdays, WINDOW_WEEKS), MIN_WEEKS, breachesMayCount);
+      if (weekly.isPresent()) {
+        return weekly;
+      }
+    }
+    return choose(
+        stretches(rule, candidates(rule, today, history, settings), WINDOW_DAYS),
+        MIN_DAYS,
+        breachesMayCount);
+  }
+
+  /** The earlier days that were profiled on the same key, newest first. */
+  static Stream<Day> comparable(Day today, History history, RuleSettings settings) {
+    return history
+        .before(today.date())
+        .limit(MAX_LOOK_BACK)
+        .takeWhile(day -> settings.since().filter(day.date()::isBefore).isEmpty())
+        .filter(day -> day.key().equals(today.key()));
+  }
+
+  public double median(ToDoubleFunction<Day> measure) {
+    double[] sorted = days.stream().mapToDouble(measure).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+
+  /** The value that nine days in ten do not exceed. */
+  double high(ToDoubleFunction<Day> measure) {
+    double[] values = days.stream().mapToDouble(measure).toArray();
+    Arrays.sort(values);
+    return values[values.length - 1 - values.length / 10];
+  }
+
+  double low(ToDoubleFunction<Day> measure) {
+    return -high(day -> -measure.applyAsDouble(day));
+  }
+
+  /** A standard deviation that a few wild days do not move. */
+  double spread(ToDoubleFunction<Day> measure) {
+    double middle = median(measure);
+    return NORMAL_SCALE * median(day -> Math.abs(measure.applyAsDouble(day) - middle));
+  }
+
+  private static Stream<Day> candidates(
+      Rule rule, Day today, History history, RuleSettings settings) {
+    return comparable(today, history, settings)
+        .filter(day -> rule != Rule.UNKNOWN_SHARE || day.rowsRead() >= settings.minRows());
+  }
+
+  /** Newest first, back to the day that makes {@code wanted} quiet ones. */
+  private static List<Stretch> stretches(Rule rule, Stream<Day> candidates, int wanted) {
+    List<Stretch> stretches = new ArrayList<>();
+    Iterator<Day> days = candidates.iterator();
+    int quiet = 0;
+    while (quiet < wanted && days.hasNext()) {
+      Day day = days.next();
+      Kind kind =
+          day.alert(rule)
+              .map(alert -> alert.baseline() == null ? Kind.OVER_DEFAULT_LEVEL : Kind.OVER_BASELINE)
+              .orElse(Kind.QUIET);
+      if (stretches.isEmpty() || stretches.get(stretches.size() - 1).kind() != kind) {
+        stretches.add(new Stretch(kind, new ArrayList<>()));
+      }
+      stretches.get(stretches.size() - 1).days().add(day);
+      quiet += kind == Kind.QUIET ? 1 : 0;
+    }
+    return stretches;
+  }
+
+  private static Optional<Baseline> choose(
+      List<Stretch> stretches, int needed, boolean breachesMayCount) {
+    int quiet = only(stretches, Kind.QUIET).mapToInt(stretch -> stretch.days().size()).sum();
+    // The newest stretch may still be going on, and must not change the baseline that it breaches.
+    List<Stretch> ended = stretches.stream().skip(1).toList();
+    long early = only(ended, Kind.OVER_DEFAULT_LEVEL).count();
+    long later = only(ended, Kind.OVER_BASELINE).count();
+    boolean oftenLong = only(ended, Kind.OVER_BASELINE).filter(Stretch::isLong).count() > 1;
+    boolean swings = early >= SWINGS_AT_DEFAULT_LEVEL || early + later >= SWINGS;
+
+    List<Day> usual = new ArrayList<>();
+    for (int place = 0; place < stretches.size(); place++) {
+      Stretch stretch = stretches.get(place);
+      boolean swing = swings && place > 0;
+      boolean first = place == stretches.size() - 1 && quiet < needed;
+      boolean counts =
+          switch (stretch.kind()) {
+            case QUIET -> true;
+            case OVER_DEFAULT_LEVEL -> breachesMayCount && (swing || first);
+            case OVER_BASELINE -> breachesMayCount && swing && (oftenLong || !stretch.isLong());
+          };
+      if (counts) {
+        usual.addAll(stretch.days());
+      }
+    }
+    return usual.size() < needed ? Optional.empty() : Optional.of(new Baseline(List.copyOf(usual)));
+  }
+
+  private static Stream<Stretch> only(List<Stretch> stretches, Kind kind) {
+    return stretches.stream().filter(stretch -> stretch.kind() == kind);
+  }
+}

@@ -1,0 +1,159 @@
+package dev.hotkeys.alert;
+
+import static dev.hotkeys.text.Units.count;
+import static dev.hotkeys.text.Units.percent;
+
+import dev.hotkeys.HotKey;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.schema.Alert.Level;
+import dev.hotkeys.schema.Input;
+import dev.hotkeys.schema.Partner;
+import dev.hotkeys.schema.PlanVersion;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Judges a day from what its profile counted, and from the days before it. */
+public final class Rules {
+  private static final double COLLAPSE_WARN = 0.25;
+  private static final double COLLAPSE_ERROR = 0.10;
+
+  private final RuleSettings settings;
+  private final History history;
+
+  public Rules(RuleSettings settings, History history) {
+    this.settings = settings;
+    this.history = history;
+  }
+
+  /** The alerts that the version already has, and those of every rule, the most severe first. */
+  public Judgement judge(PlanVersion version) {
+    Day today = Day.of(version);
+    String subject = "Plan " + version.plan() + " on " + version.date();
+    Set<Rule> judged = EnumSet.allOf(Rule.class);
+    List<Alert> alerts = new ArrayList<>();
+
+    UnknownShare share = new UnknownShare(today, history, settings);
+    if (share.canJudge()) {
+      share.judge(subject).ifPresent(alerts::add);
+    } else {
+      judged.remove(Rule.UNKNOWN_SHARE);
+    }
+    KeyRules keys =
+        new KeyRules(
+            version,
+            Baseline.comparable(today, history, settings).limit(Baseline.WINDOW_DAYS).toList());
+    keys.placeholders(subject).ifPresent(alerts::add);
+    keys.newKeys(subject).ifPresent(alerts::add);
+    collapse(subject, today).ifPresent(alerts::add);
+    caps(subject, version).ifPresent(alerts::add);
+    alerts.replaceAll(alert -> markSampled(alert, version.input().sample()));
+
+    Partner partner = version.partner();
+    if (partner != null && partner.rows() == 0) {
+      judged.remove(Rule.DUPLICATE_PARTNER_KEYS);
+    }
+    duplicates(subject, version).ifPresent(alerts::add);
+    alerts.addAll(version.alerts());
+    return judgement(version.date(), alerts, judged);
+  }
+
+  /** A day with no rows says nothing about the other rules. */
+  public Judgement judgeEmpty(LocalDate date, List<Alert> alerts) {
+    return judgement(date, alerts, Set.of(Rule.EMPTY_INPUT));
+  }
+
+  private Judgement judgement(LocalDate date, List<Alert> alerts, Set<Rule> judged) {
+    return new Judgement(
+        date,
+        alerts.stream()
+            .filter(alert -> settings.disabled().stream().noneMatch(rule -> rule.raised(alert)))
+            .sorted(Comparator.comparing(Alert::level).reversed())
+            .toList(),
+        judged);
+  }
+
+  /** A day has collapsed if it is far below both a usual day and a usual quiet day. */
+  private Optional<Alert> collapse(String subject, Day today) {
+    ToDoubleFunction<Day> size = day -> (double) day.totals().totalRows();
+    double rows = size.applyAsDouble(today);
+    return Baseline.of(Rule.COLLAPSED_INPUT, today, history, settings)
+        .filter(baseline -> rows < baseline.low(size) / 2)
+        .map(baseline -> baseline.median(size))
+        .filter(usual -> usual >= settings.minRows() && rows < COLLAPSE_WARN * usual)
+        .map(
+            usual ->
+                Rule.COLLAPSED_INPUT.alert(
+                    rows < COLLAPSE_ERROR * usual ? Level.ERROR : Level.WARN,
+                    "%s has %s rows, %s of the baseline of %s"
+                        .formatted(
+                            subject,
+                            count(today.totals().totalRows()),
+                            percent(rows / usual),
+                            count(Math.round(usual))),
+                    "Check that all of the day's data has arrived, and plan the day again. Until"
+                        + " then, 'hotkeys rollback' gives jobs the version before",
+                    rows,
+                    usual,
+                    List.of()));
+  }
+
+  private static Optional<Alert> duplicates(String subject, PlanVersion version) {
+    return Optional.ofNullable(version.partner())
+        .map(Partner::duplicates)
+        .filter(duplicates -> duplicates.keys() > 0)
+        .map(
+            duplicates ->
+                Rule.DUPLICATE_PARTNER_KEYS.alert(
+                    Level.ERROR,
+                    "%s has a partner that should be unique. Repeated keys: %s; extra rows: %s"
+                        .formatted(
+                            subject, count(duplicates.keys()), count(duplicates.extraRows())),
+                    "The join multiplies the rows of these keys, with or without a plan. Remove"
+                        + " the duplicates, or drop partner.unique if they are meant",
+                    (double) duplicates.keys(),
+                    0.0,
+                    version.keys().stream()
+                        .filter(key -> key.partnerRows() > 1)
+                        .filter(key -> key.key().stream().allMatch(Objects::nonNull))
+                        .map(HotKey::label)
+                        .toList()));
+  }
+
+  private static Optional<Alert> caps(String subject, PlanVersion version) {
+    if (version.capsHit().isEmpty()) {
+      return Optional.empty();
+    }
+    String caps = "caps." + String.join(" and caps.", version.capsHit());
+    return Optional.of(
+        Rule.CAP_HIT.alert(
+            Level.WARN,
+            "%s was limited by %s, so some tasks stay above the target".formatted(subject, caps),
+            "Raise " + caps + ", or raise target-task-bytes if larger tasks are fine",
+            version.capsHit().size(),
+            0.0,
+            List.of()));
+  }
+
+  private static Alert markSampled(Alert alert, Input.@Nullable Sample sample) {
+    if (sample == null) {
+      return alert;
+    }
+    return new Alert(
+        alert.rule(),
+        alert.level(),
+        "%s (sampled: estimated from %s of the input)"
+            .formatted(alert.message(), percent(sample.fraction())),
+        alert.action(),
+        alert.value(),
+        alert.baseline(),
+        alert.keys());
+  }
+}

@@ -1,0 +1,179 @@
+package dev.hotkeys.notify;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import dev.hotkeys.alert.Rule;
+import dev.hotkeys.alert.RuleSettings;
+import dev.hotkeys.config.Block;
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.config.Setting;
+import dev.hotkeys.schema.TableLayout;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A plan's {@code alerts} block, checked.
+ *
+ * @param sendKeys whether the webhook may be told key values
+ * @param timeout for one attempt to reach the webhook or the Pushgateway
+ * @param job sets these metrics apart from those of another table's plan of the same name
+ */
+public record AlertSettings(
+    RuleSettings rules,
+    Optional<Address> webhook,
+    boolean sendKeys,
+    Duration timeout,
+    Optional<Path> metricsDirectory,
+    Optional<Address> pushgateway,
+    String job) {
+  private static final Logger LOG = LoggerFactory.getLogger(AlertSettings.class);
+  private static final Duration MAX_TIMEOUT = Duration.ofSeconds(30);
+
+  public static AlertSettings of(PlanSettings plan) {
+    Block alerts =
+        new Block("hotkeys.plans." + plan.name() + ".alerts", plan.alerts().root())
+            .allowing(
+                "unknown-share",
+                "baseline",
+                "min-rows",
+                "disabled",
+                "webhook",
+                "send-keys",
+                "timeout",
+                "metrics");
+    Block metrics = alerts.block("metrics").allowing("directory", "pushgateway", "job");
+    String job = metrics.text("job").text();
+    if (!TableLayout.isPlanName(job)) {
+      throw metrics.refuse("job", "is not a name", "Use letters, digits, '_' and '-'");
+    }
+    return new AlertSettings(
+        rules(alerts),
+        address(alerts, "webhook"),
+        alerts.flag("send-keys"),
+        timeout(alerts),
+        metrics.optionalText("directory").map(directory -> Path.of(directory.text())),
+        address(metrics, "pushgateway"),
+        job);
+  }
+
+  /** The rules of a plan that sets nothing. */
+  public static RuleSettings defaultRules() {
+    Config reference = ConfigFactory.parseResources(AlertSettings.class, "/reference.conf");
+    return rules(new Block("alerts", reference.getObject("hotkeys.defaults.alerts")));
+  }
+
+  boolean hasReceiver() {
+    return webhook.isPresent() || metricsDirectory.isPresent() || pushgateway.isPresent();
+  }
+
+  private static RuleSettings rules(Block alerts) {
+    Block share = alerts.block("unknown-share").allowing("warn", "error");
+    OptionalDouble warn = level(share, "warn");
+    OptionalDouble error = level(share, "error");
+    if (warn.orElse(0) > error.orElse(1)) {
+      throw share.refuse("warn", "is above the error level", "Swap them");
+    }
+    Block baseline = alerts.block("baseline").allowing("same-weekday", "since");
+    return new RuleSettings(
+        warn,
+        error,
+        alerts.number("min-rows", 1, Long.MAX_VALUE),
+        baseline.flag("same-weekday"),
+        baseline.optionalText("since").map(since -> date(baseline, since.text())),
+        disabled(alerts));
+  }
+
+  private static OptionalDouble level(Block share, String name) {
+    if (!share.has(name) || share.isAuto(name)) {
+      return OptionalDouble.empty();
+    }
+    String text = share.text(name).text().strip();
+    String remedy = "Use a share from 0 to 1, such as 0.05, or a percentage, such as 5%";
+    double level;
+    try {
+      level =
+          new BigDecimal(text.replaceFirst("\\s*%$", ""))
+              .scaleByPowerOfTen(text.endsWith("%") ? -2 : 0)
+              .doubleValue();
+    } catch (NumberFormatException e) {
+      throw share.refuse(name, "cannot be " + text, remedy);
+    }
+    if (level < 0 || level > 1) {
+      throw share.refuse(name, "is " + text, remedy);
+    }
+    return OptionalDouble.of(level);
+  }
+
+  private static LocalDate date(Block baseline, String text) {
+    try {
+      return LocalDate.parse(text);
+    } catch (DateTimeParseException e) {
+      throw baseline.refuse("since", "cannot be " + text, "Write a date as 2026-07-17");
+    }
+  }
+
+  private static Set<Rule> disabled(Block alerts) {
+    List<Rule> rules = List.of(Rule.values());
+    List<String> names = rules.stream().map(Rule::toString).toList();
+    Set<Rule> disabled = EnumSet.noneOf(Rule.class);
+    for (Setting name : alerts.texts("disabled")) {
+      if (!names.contains(name.text())) {
+        throw name.refuse(
+            "alerts.disabled names " + name.text() + ", which is not a rule",
+            "The rules are " + String.join(", ", names));
+      }
+      disabled.add(rules.get(names.indexOf(name.text())));
+    }
+    return disabled;
+  }
+
+  private static Duration timeout(Block alerts) {
+    String remedy = "Use a duration from 100ms to 30s";
+    Duration timeout;
+    try {
+      timeout = alerts.config().getDuration("timeout");
+    } catch (ConfigException e) {
+      throw alerts.refuse("timeout", "is not a duration", remedy);
+    }
+    if (timeout.toMillis() < 100 || timeout.compareTo(MAX_TIMEOUT) > 0) {
+      throw alerts.refuse("timeout", "is out of range", remedy);
+    }
+    return timeout;
+  }
+
+  /** A blank address is none: schedulers pass an unset secret as an empty variable. */
+  private static Optional<Address> address(Block block, String name) {
+    if (!block.has(name)) {
+      return Optional.empty();
+    }
+    List<Setting> written = block.texts(name);
+    if (written.size() != 1) {
+      throw block.refuse(name, "is a list", "Give one address");
+    }
+    String text = written.get(0).text().strip();
+    if (text.isEmpty()) {
+      LOG.warn("The {} setting of the alerts is empty, so nothing is sent there", name);
+      return Optional.empty();
+    }
+    return Optional.of(
+        Address.parse(text)
+            .orElseThrow(
+                () ->
+                    block.refuse(
+                        name,
+                        "is not an HTTP address (it is not shown, as it may be a secret)",
+                        "Write it as \"https://host/path\", with special characters"
+                            + " percent-encoded")));
+  }
+}

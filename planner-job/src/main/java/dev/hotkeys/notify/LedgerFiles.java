@@ -1,0 +1,81 @@
+package dev.hotkeys.notify;
+
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.schema.TableLayout;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a plan's ledger in the table. Two files are written in turn, in place, so a write that is
+ * cut short leaves the one before it whole, on storage that cannot rename too.
+ */
+final class LedgerFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
+  private static final int SLOTS = 2;
+
+  record Saved(long sequence, Ledger ledger) {
+    Saved {
+      Objects.requireNonNull(ledger);
+    }
+  }
+
+  private final PlanTable table;
+  private final String plan;
+  private Saved last = new Saved(0, Ledger.EMPTY);
+
+  LedgerFiles(PlanTable table, String plan) {
+    this.table = table;
+    this.plan = plan;
+  }
+
+  /** The newest ledger that is whole, or an empty one. */
+  Ledger read() {
+    for (int slot = 0; slot < SLOTS; slot++) {
+      try {
+        Saved saved = PlanJson.MAPPER.readValue(table.bytes(file(slot)), Saved.class);
+        if (saved.sequence() > last.sequence()) {
+          last = saved;
+        }
+      } catch (FileNotFoundException absent) {
+        LOG.debug("{} has not been written yet", file(slot));
+      } catch (IOException | RuntimeException e) {
+        LOG.warn(
+            "{} in {} cannot be read ({}), so a notification may be repeated",
+            file(slot),
+            table,
+            e.getClass().getSimpleName());
+      }
+    }
+    return last.ledger();
+  }
+
+  void write(Ledger ledger) {
+    if (ledger.equals(last.ledger())) {
+      return;
+    }
+    Saved next = new Saved(last.sequence() + 1, ledger);
+    String file = file(next.sequence() % SLOTS);
+    try {
+      byte[] json = PlanJson.MAPPER.writeValueAsBytes(next);
+      try (OutputStream out = table.files().create(table.resolve(file), true)) {
+        out.write(json);
+      }
+      last = next;
+    } catch (IOException | RuntimeException e) {
+      LOG.warn(
+          "{} in {} cannot be written ({}), so a notification may be repeated",
+          file,
+          table,
+          e.getClass().getSimpleName());
+    }
+  }
+
+  private String file(long slot) {
+    return TableLayout.HOME + "/alerts/" + plan + "/" + slot + ".json";
+  }
+}

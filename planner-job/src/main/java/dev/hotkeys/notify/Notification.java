@@ -1,0 +1,77 @@
+package dev.hotkeys.notify;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.schema.PlanJson;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change in one rule.
+ *
+ * @param since the first day on which the rule fired
+ * @param alert null for a recovery
+ */
+record Notification(
+    Change change, String rule, LocalDate date, LocalDate since, @Nullable Alert alert) {
+  private static final int MAX_LABEL = 200;
+
+  enum Change {
+    FIRING,
+    WORSE,
+    RECOVERED
+  }
+
+  Notification {
+    Objects.requireNonNull(change);
+    Objects.requireNonNull(rule);
+    Objects.requireNonNull(date);
+  }
+
+  /** The webhook's body. Only {@code sendKeys} lets a key's value into it. */
+  ObjectNode toJson(String plan, boolean sendKeys) {
+    List<String> keys =
+        alert == null || !sendKeys
+            ? List.of()
+            : alert.keys().stream().map(key -> StringUtils.abbreviate(key, MAX_LABEL)).toList();
+    String status = change.name().toLowerCase(Locale.ROOT);
+    ObjectNode json =
+        PlanJson.MAPPER
+            .createObjectNode()
+            .put("text", escapeMarkup(text(plan, keys)))
+            .put("status", status)
+            .put("plan", plan)
+            .put("date", date.toString())
+            .put("since", since.toString())
+            .put("rule", rule);
+    if (alert != null) {
+      json.setAll(PlanJson.MAPPER.<ObjectNode>valueToTree(alert));
+      json.set("keys", PlanJson.MAPPER.valueToTree(keys));
+    }
+    return json;
+  }
+
+  private String text(String plan, List<String> keys) {
+    if (alert == null) {
+      return "[RECOVERED] %s: Plan %s on %s is within this rule's limits. It had fired since %s."
+          .formatted(rule, plan, date, since);
+    }
+    return "[%s] %s%s: %s.\n%s.%s"
+        .formatted(
+            alert.level().name(),
+            rule,
+            change == Change.WORSE ? " got worse" : "",
+            alert.message(),
+            alert.action(),
+            keys.isEmpty() ? "" : "\nKeys: " + String.join(", ", keys));
+  }
+
+  /** Slack reads these three as markup, with which a key could call a whole channel. */
+  private static String escapeMarkup(String text) {
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+  }
+}

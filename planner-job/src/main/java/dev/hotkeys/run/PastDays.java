@@ -1,0 +1,62 @@
+package dev.hotkeys.run;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.History;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.VersionId;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Each date's current version of one plan. A run lists the table once, and reads a version at most
+ * once, when a rule asks for it. A date that was rolled back, or cannot be read, is left out.
+ */
+final class PastDays implements History {
+  private static final Logger LOG = LoggerFactory.getLogger(PastDays.class);
+
+  private final NavigableMap<LocalDate, Supplier<Optional<Day>>> days = new TreeMap<>();
+  private final Map<VersionId, Optional<Day>> read = new HashMap<>();
+
+  PastDays(PlanTable table, String plan) {
+    try {
+      for (VersionId id : table.versions(plan).toList()) {
+        days.putIfAbsent(id.date(), () -> read.computeIfAbsent(id, any -> read(table, id)));
+      }
+    } catch (HotKeysException e) {
+      LOG.warn("Plan {} is judged without its history. {}", plan, e.getMessage());
+    }
+  }
+
+  /** Makes a version of this run its date's current one. */
+  void add(PlanVersion version) {
+    Optional<Day> day = Optional.of(Day.of(version));
+    days.put(version.date(), () -> day);
+  }
+
+  @Override
+  public Stream<Day> before(LocalDate date) {
+    return days.headMap(date, false).descendingMap().values().stream()
+        .map(Supplier::get)
+        .filter(Optional::isPresent)
+        .map(Optional::get);
+  }
+
+  private static Optional<Day> read(PlanTable table, VersionId id) {
+    try {
+      return Optional.of(table.read(id)).filter(day -> day.restoredFrom() == null).map(Day::of);
+    } catch (HotKeysException e) {
+      LOG.warn("The baselines leave out a day: {}", e.problem());
+      return Optional.empty();
+    }
+  }
+}

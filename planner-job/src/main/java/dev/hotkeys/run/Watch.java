@@ -1,0 +1,71 @@
+package dev.hotkeys.run;
+
+import dev.hotkeys.alert.Judgement;
+import dev.hotkeys.alert.Rules;
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.notify.AlertSettings;
+import dev.hotkeys.notify.Notifier;
+import dev.hotkeys.schema.Alert;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Judges one plan's days in a run, and keeps what its receivers must hear. */
+final class Watch {
+  private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+
+  private final PlanTable table;
+  private final String plan;
+  private final AlertSettings settings;
+  private final List<Judgement> days = new ArrayList<>();
+  private final List<LocalDate> failures = new ArrayList<>();
+
+  /** Listed for the first day, which is after the table's repair. */
+  private @Nullable PastDays past;
+
+  /** Refuses bad alert settings. */
+  Watch(PlanTable table, PlanSettings plan) {
+    this.table = table;
+    this.plan = plan.name();
+    this.settings = AlertSettings.of(plan);
+  }
+
+  /** The outcome with all of its alerts. */
+  Outcome judge(Outcome decided) {
+    if (past == null) {
+      past = new PastDays(table, plan);
+    }
+    Rules rules = new Rules(settings.rules(), past);
+    if (decided instanceof Outcome.Planned planned) {
+      var version = planned.version().withAlerts(keep(rules.judge(planned.version())));
+      past.add(version);
+      return new Outcome.Planned(decided.plan(), version);
+    }
+    return new Outcome.Empty(
+        decided.plan(), decided.date(), keep(rules.judgeEmpty(decided.date(), decided.alerts())));
+  }
+
+  void failed(LocalDate date) {
+    failures.add(date);
+  }
+
+  Notifier.Work work() {
+    return new Notifier.Work(plan, settings, days, failures);
+  }
+
+  private List<Alert> keep(Judgement day) {
+    days.add(day);
+    for (Alert alert : day.alerts()) {
+      if (alert.level() == Alert.Level.ERROR) {
+        LOG.error("Alert {}: {}. {}.", alert.rule(), alert.message(), alert.action());
+      } else {
+        LOG.warn("Alert {}: {}. {}.", alert.rule(), alert.message(), alert.action());
+      }
+    }
+    return day.alerts();
+  }
+}
