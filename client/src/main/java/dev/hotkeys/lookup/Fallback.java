@@ -16,7 +16,7 @@ public final class Fallback {
 
   /** The newest version dated on or before {@code day}, unless it is too old for that day. */
   public static PlanVersion forDate(PlanTable table, String plan, LocalDate day) {
-    PlanVersion version = newest(table, plan, day, " dated " + day + " or earlier");
+    PlanVersion version = newest(table, plan, day);
     long age = ChronoUnit.DAYS.between(version.date(), day);
     if (age > version.policy().maxAgeDays()) {
       throw HotKeysException.failed(
@@ -29,7 +29,7 @@ public final class Fallback {
 
   /** The newest version, unless it was published too many whole days before {@code now}. */
   public static PlanVersion current(PlanTable table, String plan, Instant now) {
-    PlanVersion version = newest(table, plan, PlanTable.LAST_DAY, "");
+    PlanVersion version = newest(table, plan, PlanTable.LAST_DAY);
     long age = Duration.between(version.id().publishedAt(), now).toDays();
     if (age > version.policy().maxAgeDays()) {
       throw HotKeysException.failed(
@@ -46,7 +46,9 @@ public final class Fallback {
         table.find(plan, version).orElseThrow(() -> missing(table, plan, " numbered " + version)));
   }
 
-  private static PlanVersion newest(PlanTable table, String plan, LocalDate day, String wanted) {
+  /** The newest version dated on or before {@code day}, at any age. */
+  public static PlanVersion newest(PlanTable table, String plan, LocalDate day) {
+    String wanted = day.equals(PlanTable.LAST_DAY) ? "" : " dated " + day + " or earlier";
     VersionId id =
         table.versions(plan, day).findFirst().orElseThrow(() -> missing(table, plan, wanted));
     return table.read(id);

@@ -3,6 +3,7 @@ package dev.hotkeys.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotkeys.decide.Decider;
 import dev.hotkeys.run.Outcome;
+import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.Totals;
@@ -11,9 +12,12 @@ import dev.hotkeys.text.Units;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The outcomes of a run: in full for one day, and a line each for a range. */
 final class OutcomePrinter {
+  static final List<String> NO_FIGURES = List.of("-", "-", "-", "-", "-");
+
   private OutcomePrinter() {}
 
   static String status(Outcome outcome) {
@@ -62,35 +66,30 @@ final class OutcomePrinter {
   }
 
   static void printRange(PrintWriter out, List<Outcome> outcomes) {
-    TextTable table =
-        new TextTable(
-            "PLAN",
-            "DATE",
-            "STATUS",
-            ">ROWS",
-            ">BYTES",
-            ">NULL",
-            ">UNKNOWN",
-            ">HOT KEYS",
-            "ALERTS");
+    TextTable table = table("PLAN", "DATE", "STATUS");
     for (Outcome outcome : outcomes) {
-      List<String> figures =
-          outcome instanceof Outcome.Planned planned
-              ? figures(planned.version())
-              : List.of("-", "-", "-", "-", "-");
       List<String> cells = new ArrayList<>();
       cells.addAll(List.of(outcome.plan().name(), outcome.date().toString(), status(outcome)));
-      cells.addAll(figures);
-      cells.add(
-          String.join(
-              ", ",
-              outcome.alerts().stream().map(alert -> alert.level() + " " + alert.rule()).toList()));
+      cells.addAll(
+          outcome instanceof Outcome.Planned planned ? figures(planned.version()) : NO_FIGURES);
+      cells.add(names(outcome.alerts()));
       table.add(cells.toArray());
     }
     out.print(table);
   }
 
-  private static List<String> figures(PlanVersion version) {
+  /** A table with these columns, and then those of {@link #figures} and {@link #names}. */
+  static TextTable table(String... first) {
+    return new TextTable(
+        ArrayUtils.addAll(first, ">ROWS", ">BYTES", ">NULL", ">UNKNOWN", ">HOT KEYS", "ALERTS"));
+  }
+
+  static String names(List<Alert> alerts) {
+    return String.join(
+        ", ", alerts.stream().map(alert -> alert.level() + " " + alert.rule()).toList());
+  }
+
+  static List<String> figures(PlanVersion version) {
     Totals totals = version.totals();
     return List.of(
         Units.count(totals.totalRows()),

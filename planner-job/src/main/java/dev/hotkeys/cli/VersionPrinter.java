@@ -4,6 +4,7 @@ import static dev.hotkeys.text.Units.bytes;
 import static dev.hotkeys.text.Units.count;
 
 import dev.hotkeys.HotKey;
+import dev.hotkeys.alert.Day;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Load;
@@ -53,7 +54,7 @@ final class VersionPrinter {
   }
 
   static String share(long part, long whole) {
-    return Units.percent(whole == 0 ? 0 : (double) part / (double) whole);
+    return Units.percent(Day.share(part, whole));
   }
 
   private static void printFacts(PrintWriter out, PlanVersion version) {
@@ -120,7 +121,7 @@ final class VersionPrinter {
     TextTable table = new TextTable(headings.toArray(String[]::new));
     for (HotKey key : keys) {
       List<String> cells = new ArrayList<>();
-      cells.add(StringUtils.abbreviate(key.label(), MAX_LABEL));
+      cells.add(abbreviate(key.label()));
       cells.add(count(key.rows()));
       if (bounded) {
         cells.add(count(key.rowsMax()));
@@ -141,7 +142,11 @@ final class VersionPrinter {
     }
   }
 
-  private static String salts(HotKey key) {
+  static String abbreviate(String label) {
+    return StringUtils.abbreviate(label, MAX_LABEL);
+  }
+
+  static String salts(HotKey key) {
     if (key.partnerSalts() > 1) {
       return key.salts() / key.partnerSalts() + " x " + key.partnerSalts();
     }

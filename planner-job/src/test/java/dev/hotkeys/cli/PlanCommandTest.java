@@ -58,7 +58,7 @@ class PlanCommandTest {
         .startsWith("events 2026-07-17 version ")
         .containsPattern("'UNKNOWN' +2 +50.0% +64 B +2 +2 +rows >= 2");
     assertThat(show("events").out()).startsWith("events 2026-07-19 ");
-    assertThat(show("event").err()).contains("Its plans are events");
+    assertThat(show("event").err()).contains("The plans in ", " are events");
     assertThat(show("events", "--date", "2026-07-16").status()).isEqualTo(2);
   }
 
@@ -108,6 +108,15 @@ class PlanCommandTest {
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err()).contains("test.conf:3: key 'idd' is not valid").doesNotContain("\tat ");
     assertThat(show("events").status()).isZero();
+  }
+
+  @Test
+  void aBadAlertSettingStopsTheRunBeforeItsScan() throws IOException {
+    Cli run = plan(events + "\nevents.alerts.unknown-share.wran = 0.1", "--date", "2026-07-17");
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err())
+        .contains("test.conf:3: ", "unknown-share.wran is not", "Did you mean warn?");
+    assertThat(table).doesNotExist();
   }
 
   @ParameterizedTest

@@ -1,0 +1,105 @@
+package dev.hotkeys.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.lookup.Fallback;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.report.Stored;
+import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.VersionId;
+import dev.hotkeys.text.TextTable;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Lists a plan's versions, newest first. It starts no Spark.")
+final class HistoryCommand implements Callable<Integer> {
+  @Mixin private TableOptions tableOptions;
+
+  @Option(names = "--from", paramLabel = "DAY", description = "Only this date and later ones.")
+  private LocalDate from = LocalDate.MIN;
+
+  @Option(names = "--to", paramLabel = "DAY", description = "Only this date and earlier ones.")
+  private LocalDate to = PlanTable.LAST_DAY;
+
+  @Option(names = "--limit", paramLabel = "COUNT", description = "Only the newest so many.")
+  private int limit = Integer.MAX_VALUE;
+
+  @Mixin private Console console;
+
+  private record Entry(Stored stored, String status) {}
+
+  @Override
+  public Integer call() {
+    if (from.isAfter(to)) {
+      throw HotKeysException.badInput("--from " + from + " is after --to " + to, "Swap them");
+    }
+    if (limit < 1) {
+      throw HotKeysException.badInput("--limit is " + limit, "Use 1 or more");
+    }
+    PlanTable table = tableOptions.open();
+    List<VersionId> all = table.versions(tableOptions.plan()).toList();
+    if (all.isEmpty()) {
+      throw Fallback.missing(table, tableOptions.plan(), "");
+    }
+    List<Entry> entries =
+        IntStream.range(0, all.size())
+            .filter(i -> !all.get(i).date().isBefore(from) && !all.get(i).date().isAfter(to))
+            .limit(limit)
+            .mapToObj(place -> entry(table, all, place))
+            .toList();
+    if (console.wantsJson()) {
+      console.printJson(entries.stream().map(HistoryCommand::toJson).toList());
+    } else {
+      TextTable text = OutcomePrinter.table("DATE", "VERSION", "STATUS");
+      entries.forEach(entry -> text.add(cells(entry).toArray()));
+      console.out().print(text);
+      console.out().flush();
+    }
+    entries.stream()
+        .filter(entry -> entry.stored().version().isEmpty())
+        .forEach(entry -> console.progress("warn: " + entry.stored().problem()));
+    return ExitStatus.DONE;
+  }
+
+  private static Entry entry(PlanTable table, List<VersionId> all, int place) {
+    Stored stored = Stored.read(table, all.get(place));
+    if (stored.version().isEmpty()) {
+      return new Entry(stored, "damaged");
+    }
+    if (place == 0) {
+      return new Entry(stored, "current");
+    }
+    boolean replaced = all.get(place - 1).date().equals(stored.id().date());
+    return new Entry(stored, replaced ? "replaced" : "earlier");
+  }
+
+  private static ObjectNode toJson(Entry entry) {
+    Stored stored = entry.stored();
+    return stored
+        .version()
+        .map(PlanJson::toJson)
+        .orElseGet(
+            () ->
+                PlanJson.MAPPER.<ObjectNode>valueToTree(stored.id()).put("error", stored.problem()))
+        .put("status", entry.status());
+  }
+
+  private static List<String> cells(Entry entry) {
+    Stored stored = entry.stored();
+    String origin =
+        stored.version().map(PlanVersion::restoredFrom).map(id -> ", restores " + id).orElse("");
+    List<String> cells = new ArrayList<>();
+    cells.addAll(
+        List.of(stored.id().date().toString(), stored.id().version(), entry.status() + origin));
+    cells.addAll(stored.version().map(OutcomePrinter::figures).orElse(OutcomePrinter.NO_FIGURES));
+    cells.add(OutcomePrinter.names(stored.version().map(PlanVersion::alerts).orElse(List.of())));
+    return cells;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.hotkeys.cli;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.lookup.Fallback;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.report.Stored;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.VersionId;
+import java.time.LocalDate;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Picks one version of a plan. */
+final class VersionOptions {
+  @Option(
+      names = "--date",
+      paramLabel = "DAY",
+      description = "The newest version dated on or before this day. Default: the newest of all.")
+  private @Nullable LocalDate date;
+
+  @Option(names = "--version", paramLabel = "VERSION", description = "Exactly this version.")
+  private @Nullable String version;
+
+  /** Declared here because {@code --version} displaces the standard pair of options. */
+  @SuppressWarnings("UnusedVariable")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help message and exit.")
+  private boolean help;
+
+  boolean given() {
+    return date != null || version != null;
+  }
+
+  PlanVersion read(PlanTable table, String plan, Console console) {
+    if (date != null && version != null) {
+      throw HotKeysException.badInput("--date and --version both pick a version", "Give only one");
+    }
+    if (version != null) {
+      return Fallback.pinned(table, plan, version);
+    }
+    return date == null
+        ? Fallback.newest(table, plan, PlanTable.LAST_DAY)
+        : dated(table, plan, date, console);
+  }
+
+  /** The first of these that can be read, with a warning for each one before it. */
+  static Optional<PlanVersion> firstReadable(
+      PlanTable table, Stream<VersionId> ids, Console console) {
+    for (VersionId id : ids.toList()) {
+      Stored stored = Stored.read(table, id);
+      if (stored.version().isPresent()) {
+        return stored.version();
+      }
+      console.progress("warn: " + stored.problem());
+    }
+    return Optional.empty();
+  }
+
+  /** The version in effect on a day, with a note if it is an earlier day's. */
+  static PlanVersion dated(PlanTable table, String plan, LocalDate day, Console console) {
+    PlanVersion found = Fallback.newest(table, plan, day);
+    if (!found.date().equals(day)) {
+      console.progress(
+          "No version is dated %s; %s is the newest before it.".formatted(day, found.date()));
+    }
+    return found;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.hotkeys.report;
+
+import dev.hotkeys.alert.Baseline;
+import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.History;
+import dev.hotkeys.alert.Rule;
+import dev.hotkeys.alert.RuleSettings;
+import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.VersionId;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The share of null and unknown keys on each day up to a version's, oldest first.
+ *
+ * @param problems the versions that could not be read
+ */
+public record Trend(List<Point> points, List<String> problems) {
+
+  /**
+   * One day's last measurement.
+   *
+   * @param baseline of the share by rows, as the rule finds it from the days before
+   * @param alerts as they were stored
+   */
+  public record Point(
+      LocalDate date,
+      double rowShare,
+      double byteShare,
+      @Nullable Double baseline,
+      List<Alert> alerts) {}
+
+  /** A rollback's repeat measured nothing, so its date shows the version that it displaced. */
+  public static Trend upTo(PlanTable table, PlanVersion last, int days, RuleSettings rules) {
+    NavigableMap<LocalDate, Day> measured = new TreeMap<>();
+    NavigableMap<LocalDate, Day> current = new TreeMap<>();
+    List<String> problems = new ArrayList<>();
+    List<VersionId> ids =
+        table
+            .versions(last.plan(), last.date())
+            .filter(id -> id.compareTo(last.id()) <= 0)
+            .toList();
+    LocalDate previous = LocalDate.MAX;
+    for (VersionId id : ids) {
+      if (measured.size() >= (long) days + Baseline.MAX_LOOK_BACK) {
+        break;
+      }
+      boolean isCurrent = !id.date().equals(previous);
+      previous = id.date();
+      if (measured.containsKey(id.date())) {
+        continue;
+      }
+      Stored stored = Stored.read(table, id);
+      if (stored.version().isEmpty()) {
+        problems.add(stored.problem());
+      } else if (stored.version().get().restoredFrom() == null) {
+        Day day = Day.of(stored.version().get());
+        measured.put(id.date(), day);
+        if (isCurrent) {
+          current.put(id.date(), day);
+        }
+      }
+    }
+    History history = date -> current.headMap(date, false).descendingMap().values().stream();
+    return new Trend(
+        measured.tailMap(last.date().minusDays(days), false).values().stream()
+            .map(day -> point(day, history, rules))
+            .toList(),
+        problems);
+  }
+
+  private static Point point(Day day, History history, RuleSettings rules) {
+    Double baseline =
+        Baseline.of(Rule.UNKNOWN_SHARE, day, history, rules)
+            .map(usual -> usual.median(Day::rowShare))
+            .orElse(null);
+    return new Point(day.date(), day.rowShare(), day.byteShare(), baseline, day.alerts());
+  }
+}
