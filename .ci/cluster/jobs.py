@@ -37,7 +37,8 @@ def joins(spark):
         plain = events.join(products, "product_id", how)
         hinted = events.hint("hot_keys", "events_by_product").join(products, "product_id", how)
         assert_rewritten_exactly(hinted, plain)
-        query = f"SELECT /*+ HOT_KEYS(e, 'events_by_product') */ * FROM events e {how} JOIN products"
+        select = "SELECT /*+ HOT_KEYS(e, 'events_by_product') */ *"
+        query = f"{select} FROM events e {how} JOIN products"
         assert_rewritten_exactly(spark.sql(f"{query} USING (product_id)"), plain)
         print(f"{how} join: equal rows from the DataFrame hint and from SQL")
 
@@ -48,7 +49,8 @@ def joins(spark):
     expected = Counter(events.join(products, "product_id", "full").collect())
     spark.conf.set("spark.hotkeys.auto", "true")
     automatic = events.join(products, "product_id", "full")
-    assert_rewritten_exactly(automatic, spark.createDataFrame(expected.elements(), automatic.schema))
+    plain = spark.createDataFrame(expected.elements(), automatic.schema)
+    assert_rewritten_exactly(automatic, plain)
     spark.conf.set("spark.hotkeys.auto", "false")
     print("window and automatic mode: equal rows")
 

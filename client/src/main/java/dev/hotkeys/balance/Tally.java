@@ -12,7 +12,7 @@ import org.apache.spark.util.AccumulatorV2;
  * records only compressed bytes, which hide a key of many equal rows. A retried task is counted
  * again, so a count can be too high but never too low.
  */
-final class Tally extends AccumulatorV2<Integer, long[]> implements RowFunction {
+final class Tally extends AccumulatorV2<Integer, long[]> implements RowFunction.Passing {
   private static final long serialVersionUID = 1L;
 
   private final long[] rows;
@@ -27,10 +27,7 @@ final class Tally extends AccumulatorV2<Integer, long[]> implements RowFunction 
     return true;
   }
 
-  @Override
-  public DataType resultType() {
-    return DataTypes.BooleanType;
-  }
+  
 
   @Override
   public boolean isPure() {

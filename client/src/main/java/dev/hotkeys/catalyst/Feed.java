@@ -18,14 +18,11 @@ import org.jspecify.annotations.Nullable;
  * A condition that no row meets, and that hands each row's key and weights to a receiver on the
  * way. Unlike a {@link Call}, it builds no row: generated code passes each value as it has it.
  */
-public final class Feed extends Expression implements Unevaluable, Serializable {
+public final class Feed extends JavaExpression<Feed.Receiver> {
   private static final long serialVersionUID = 1L;
   private static final int WEIGHTS = 3;
 
-  private final Receiver receiver;
-
-  /** The weights, and then the key's fields. */
-  private final scala.collection.immutable.List<Expression> values;
+  
 
   /** Every task deserializes its own copy. {@code toString} names it in EXPLAIN. */
   public interface Receiver extends Serializable {
@@ -38,8 +35,7 @@ public final class Feed extends Expression implements Unevaluable, Serializable 
 
   /** Public for Catalyst's reflective copies; use {@link #of}. */
   public Feed(Receiver receiver, scala.collection.Seq<Expression> values) {
-    this.receiver = receiver;
-    this.values = values.toList();
+    super(receiver, values);
   }
 
   /** The weights are three {@code bigint}s: rows, bytes and cost. */
@@ -50,35 +46,34 @@ public final class Feed extends Expression implements Unevaluable, Serializable 
   }
 
   public Receiver receiver() {
-    return receiver;
+    return target;
   }
 
   @Override
   public Object eval(InternalRow input) {
     long[] weights = new long[WEIGHTS];
     int index = 0;
-    for (var each = values.iterator(); each.hasNext(); index++) {
+    for (var each = arguments.iterator(); each.hasNext(); index++) {
       Object value = each.next().eval(input);
       if (index >= WEIGHTS) {
-        KeyFields.put(receiver.key(), index - WEIGHTS, value);
+        KeyFields.put(target.key(), index - WEIGHTS, value);
       } else if (value != null) {
         weights[index] = (Long) value;
       }
     }
-    receiver.add(weights[0], weights[1], weights[2]);
+    target.add(weights[0], weights[1], weights[2]);
     return false;
   }
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String target =
-        context.addReferenceObj("receiver", receiver, Receiver.class.getCanonicalName());
+    String receiver = context.addReferenceObj("receiver", target, Receiver.class.getCanonicalName());
     String sink = context.freshName("key");
     StringBuilder code = new StringBuilder();
-    code.append("%s %s = %s.key();\n".formatted(KeySink.class.getName(), sink, target));
+    code.append("%s %s = %s.key();\n".formatted(KeySink.class.getName(), sink, receiver));
     List<String> weights = new ArrayList<>();
     int field = 0;
-    for (Expression expression : Scala.<Expression>list(values)) {
+    for (Expression expression : Scala.<Expression>list(arguments)) {
       ExprCode value = expression.genCode(context);
       code.append(value.code()).append('\n');
       if (weights.size() < WEIGHTS) {
@@ -90,26 +85,14 @@ public final class Feed extends Expression implements Unevaluable, Serializable 
                 .formatted(value.isNull(), sink, field++, put));
       }
     }
-    code.append("%s.add(%s);\n".formatted(target, String.join(", ", weights)));
+    code.append("%s.add(%s);\n".formatted(receiver, String.join(", ", weights)));
     code.append("boolean %s = false;".formatted(result.value()));
-    CodeBlock block = new CodeBlock(Scala.seq(List.of(code.toString())), Scala.nil());
-    return new ExprCode(block, FalseLiteral$.MODULE$, result.value());
+    return generated(code.toString(), result);
   }
 
   @Override
-  public scala.collection.immutable.List<Expression> children() {
-    return values;
-  }
-
-  @SuppressWarnings("MissingOverride") // Overrides under Scala 2.12.
-  public Expression withNewChildrenInternal(scala.collection.IndexedSeq<Expression> children) {
-    return new Feed(receiver, children);
-  }
-
-  @SuppressWarnings("MissingOverride") // Overrides under Scala 2.13.
-  public Expression withNewChildrenInternal(
-      scala.collection.immutable.IndexedSeq<Expression> children) {
-    return new Feed(receiver, children);
+  Expression over(scala.collection.Seq<Expression> children) {
+    return new Feed(target, children);
   }
 
   @Override
@@ -121,58 +104,5 @@ public final class Feed extends Expression implements Unevaluable, Serializable 
   @Override
   public boolean deterministic() {
     return false;
-  }
-
-  @Override
-  public boolean foldable() {
-    return false;
-  }
-
-  @Override
-  public boolean nullable() {
-    return false;
-  }
-
-  @Override
-  public String sql() {
-    return toString();
-  }
-
-  @Override
-  public String toString() {
-    return values.mkString(receiver + "(", ", ", ")");
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return index == 0 ? receiver : values;
-  }
-
-  @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  @SuppressWarnings({"rawtypes", "unchecked"}) // The element type differs between Spark versions.
-  public scala.collection.immutable.List jsonFields() {
-    return Scala.nil();
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof Feed;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Feed feed
-        && receiver.equals(feed.receiver)
-        && values.equals(feed.values);
-  }
-
-  @Override
-  public int hashCode() {
-    return values.hashCode();
   }
 }

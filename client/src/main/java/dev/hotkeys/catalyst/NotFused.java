@@ -13,21 +13,12 @@ public final class NotFused extends Call implements CodegenFallback {
     super(new AlwaysTrue(), Scala.nil());
   }
 
-  private record AlwaysTrue() implements RowFunction {
-    @Override
-    public Object apply(UnsafeRow arguments) {
-      return true;
-    }
+  private record AlwaysTrue() implements RowFunction.Passing {
+    
 
-    @Override
-    public DataType resultType() {
-      return DataTypes.BooleanType;
-    }
+    
 
-    @Override
-    public boolean isPure() {
-      return true;
-    }
+    
 
     @Override
     public String toString() {

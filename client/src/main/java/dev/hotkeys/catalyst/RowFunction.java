@@ -1,5 +1,6 @@
 package dev.hotkeys.catalyst;
 
+import org.apache.spark.sql.types.DataTypes;
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
@@ -15,5 +16,20 @@ public interface RowFunction extends Serializable {
   DataType resultType();
 
   /** False if it keeps state, so that Spark must neither move, repeat nor skip a call. */
-  boolean isPure();
+  default boolean isPure() {
+    return true;
+  }
+
+  /** A filter condition that every row meets. It is there to be seen, or for what it does. */
+  interface Passing extends RowFunction {
+    @Override
+    default Object apply(UnsafeRow arguments) {
+      return true;
+    }
+
+    @Override
+    default DataType resultType() {
+      return DataTypes.BooleanType;
+    }
+  }
 }

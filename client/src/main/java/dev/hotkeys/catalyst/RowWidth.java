@@ -60,10 +60,7 @@ public final class RowWidth {
       return DataTypes.LongType;
     }
 
-    @Override
-    public boolean isPure() {
-      return true;
-    }
+    
 
     @Override
     public String toString() {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * optimizes around it as usual. A join hint would not do: it displaces the user's own hint, stops
  * join reordering, and never reaches a window.
  */
-public final class Marker implements RowFunction {
+public final class Marker implements RowFunction.Passing {
   private static final long serialVersionUID = 1L;
 
   private final String plan;
@@ -106,20 +106,11 @@ public final class Marker implements RowFunction {
         : Optional.empty();
   }
 
-  @Override
-  public Object apply(UnsafeRow arguments) {
-    return true;
-  }
+  
 
-  @Override
-  public DataType resultType() {
-    return DataTypes.BooleanType;
-  }
+  
 
-  @Override
-  public boolean isPure() {
-    return true;
-  }
+  
 
   /** Ignores the version, which cannot change a result, so that cached queries still match. */
   @Override

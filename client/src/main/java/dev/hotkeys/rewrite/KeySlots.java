@@ -91,10 +91,7 @@ final class KeySlots implements RowFunction {
     return DataTypes.IntegerType;
   }
 
-  @Override
-  public boolean isPure() {
-    return true;
-  }
+  
 
   @Override
   public boolean equals(@Nullable Object other) {

@@ -94,10 +94,7 @@ public final class SaltColumn {
       return DataTypes.IntegerType;
     }
 
-    @Override
-    public boolean isPure() {
-      return true;
-    }
+    
 
     @Override
     public String toString() {

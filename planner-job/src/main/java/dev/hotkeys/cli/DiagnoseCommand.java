@@ -50,10 +50,7 @@ final class DiagnoseCommand implements Callable<Integer> {
       throw HotKeysException.badInput(
           "--stages is " + stages, "Give a number from 1 to " + MAX_STAGES);
     }
-    if (html != null && !html.toString().matches("(?is).*\\.html?")) {
-      throw HotKeysException.badInput(
-          "--html would write over " + html, "Give it a file name that ends in .html");
-    }
+    Page.checkName("--html", html);
     Diagnosis first = read(log, stages);
     if (later == null) {
       report(first, () -> DiagnosisText.of(first), () -> DiagnosisPage.of(first));

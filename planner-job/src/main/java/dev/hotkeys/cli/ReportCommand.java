@@ -1,5 +1,6 @@
 package dev.hotkeys.cli;
 
+import dev.hotkeys.page.Page;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.alert.RuleSettings;
 import dev.hotkeys.config.PlannerSettings;
@@ -61,10 +62,7 @@ final class ReportCommand implements Callable<Integer> {
   public Integer call() {
     checkRange("--partitions", partitions, MAX_PARTITIONS);
     checkRange("--days", days, MAX_DAYS);
-    if (out != null && !out.toString().matches("(?is).*\\.html?")) {
-      throw HotKeysException.badInput(
-          "--out would write over " + out, "Give it a file name that ends in .html");
-    }
+    Page.checkName("--out", out);
     PlanTable table = tableOptions.open();
     String plan = tableOptions.plan();
     PlanVersion version =

@@ -1,5 +1,6 @@
 package dev.hotkeys.page;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -58,6 +59,13 @@ public record Page(String html) {
     } catch (IOException e) {
       throw HotKeysException.badInput(
           "Cannot write the page to " + file, "Name a file in a folder that you can write to", e);
+    }
+  }
+
+  /** Keeps a slip in the arguments from replacing a file that is no page. */
+  public static void checkName(String option, @Nullable Path file) {
+    if (file != null && !file.toString().matches("(?is).*\\.html?")) {
+      throw HotKeysException.badInput(option + " would write over " + file, "Give it a file name that ends in .html");
     }
   }
 
