@@ -3,8 +3,6 @@ package dev.hotkeys.balance;
 import dev.hotkeys.catalyst.RowFunction;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.util.AccumulatorV2;
 
 /**
@@ -26,8 +24,6 @@ final class Tally extends AccumulatorV2<Integer, long[]> implements RowFunction.
     rows[partition.getInt(0)]++;
     return true;
   }
-
-  
 
   @Override
   public boolean isPure() {

@@ -5,14 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Unevaluable;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A condition that no row meets, and that hands each row's key and weights to a receiver on the
@@ -21,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class Feed extends JavaExpression<Feed.Receiver> {
   private static final long serialVersionUID = 1L;
   private static final int WEIGHTS = 3;
-
-  
 
   /** Every task deserializes its own copy. {@code toString} names it in EXPLAIN. */
   public interface Receiver extends Serializable {
@@ -67,7 +61,8 @@ public final class Feed extends JavaExpression<Feed.Receiver> {
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String receiver = context.addReferenceObj("receiver", target, Receiver.class.getCanonicalName());
+    String receiver =
+        context.addReferenceObj("receiver", target, Receiver.class.getCanonicalName());
     String sink = context.freshName("key");
     StringBuilder code = new StringBuilder();
     code.append("%s %s = %s.key();\n".formatted(KeySink.class.getName(), sink, receiver));

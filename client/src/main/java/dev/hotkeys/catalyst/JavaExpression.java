@@ -11,8 +11,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Scala case class would give an expression that hands its children to a Java object, and
- * is never null. It is marked {@link Unevaluable} only so that the optimizer never runs it on the
+ * What a Scala case class would give an expression that hands its children to a Java object, and is
+ * never null. It is marked {@link Unevaluable} only so that the optimizer never runs it on the
  * driver.
  */
 public abstract class JavaExpression<T extends Serializable> extends Expression
@@ -32,7 +32,9 @@ public abstract class JavaExpression<T extends Serializable> extends Expression
   /** {@code code} declares and sets the variable of {@code result}. */
   static ExprCode generated(String code, ExprCode result) {
     return new ExprCode(
-        new CodeBlock(Scala.seq(List.of(code)), Scala.nil()), FalseLiteral$.MODULE$, result.value());
+        new CodeBlock(Scala.seq(List.of(code)), Scala.nil()),
+        FalseLiteral$.MODULE$,
+        result.value());
   }
 
   @Override

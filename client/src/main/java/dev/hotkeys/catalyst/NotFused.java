@@ -1,9 +1,6 @@
 package dev.hotkeys.catalyst;
 
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 
 /** A condition that is always true, and keeps its operator out of whole-stage code generation. */
 public final class NotFused extends Call implements CodegenFallback {
@@ -14,11 +11,6 @@ public final class NotFused extends Call implements CodegenFallback {
   }
 
   private record AlwaysTrue() implements RowFunction.Passing {
-    
-
-    
-
-    
 
     @Override
     public String toString() {

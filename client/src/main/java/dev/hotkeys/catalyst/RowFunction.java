@@ -1,9 +1,9 @@
 package dev.hotkeys.catalyst;
 
-import org.apache.spark.sql.types.DataTypes;
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Java code that a query calls for each row, through {@link Call}. Every task deserializes its own

@@ -60,8 +60,6 @@ public final class RowWidth {
       return DataTypes.LongType;
     }
 
-    
-
     @Override
     public String toString() {
       return "variable_bytes";

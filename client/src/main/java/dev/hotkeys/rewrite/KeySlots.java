@@ -91,8 +91,6 @@ final class KeySlots implements RowFunction {
     return DataTypes.IntegerType;
   }
 
-  
-
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof KeySlots slots

@@ -94,8 +94,6 @@ public final class SaltColumn {
       return DataTypes.IntegerType;
     }
 
-    
-
     @Override
     public String toString() {
       return "hotkey_salt";

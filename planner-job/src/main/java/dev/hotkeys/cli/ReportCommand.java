@@ -1,12 +1,12 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.page.Page;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.alert.RuleSettings;
 import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.lookup.Fallback;
 import dev.hotkeys.lookup.PlanTable;
 import dev.hotkeys.notify.AlertSettings;
+import dev.hotkeys.page.Page;
 import dev.hotkeys.report.PredictedLoads;
 import dev.hotkeys.report.ReportPage;
 import dev.hotkeys.report.Trend;

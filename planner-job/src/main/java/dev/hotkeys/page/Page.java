@@ -1,6 +1,5 @@
 package dev.hotkeys.page;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One HTML file with its styles, charts and data inside, which loads nothing from anywhere.
@@ -65,7 +65,8 @@ public record Page(String html) {
   /** Keeps a slip in the arguments from replacing a file that is no page. */
   public static void checkName(String option, @Nullable Path file) {
     if (file != null && !file.toString().matches("(?is).*\\.html?")) {
-      throw HotKeysException.badInput(option + " would write over " + file, "Give it a file name that ends in .html");
+      throw HotKeysException.badInput(
+          option + " would write over " + file, "Give it a file name that ends in .html");
     }
   }
 
