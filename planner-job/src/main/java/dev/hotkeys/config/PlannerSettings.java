@@ -91,9 +91,7 @@ public record PlannerSettings(Setting table, LockSetting lock, List<PlanSettings
     try {
       return parse.apply(setting.text());
     } catch (HotKeysException e) {
-      String message = String.valueOf(e.getMessage());
-      throw setting.refuse(
-          e.problem(), message.substring(e.problem().length() + 2, message.length() - 1));
+      throw setting.refuse(e);
     }
   }
 }

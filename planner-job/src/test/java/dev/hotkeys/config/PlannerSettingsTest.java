@@ -126,6 +126,7 @@ class PlannerSettingsTest {
     String text = TEMPLATE.formatted("caps.keys = 7");
     PlannerSettings clean = load(text);
     assertThat(load("\uFEFF" + text.replace("\n", "\r\n"))).isEqualTo(clean);
+    assertThat(load(text.replace('\n', '\r'))).isEqualTo(clean);
   }
 
   @Test
