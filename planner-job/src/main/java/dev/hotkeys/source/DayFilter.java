@@ -20,7 +20,24 @@ import org.apache.spark.sql.types.TimestampType;
 
 /** Selects a day. The column is never cast, so that partitions and row groups can be skipped. */
 final class DayFilter {
+  private static final String MONTH = "(0[1-9]|1[0-2])";
+  private static final String DATE = "^\\d{4}(-" + MONTH + "-|" + MONTH + ")(0[1-9]|[12]\\d|3[01])";
+
   private DayFilter() {}
+
+  /** Whether a value of the type can be something other than a date. */
+  static boolean isSpelled(DataType type) {
+    return type instanceof StringType || type instanceof IntegerType || type instanceof LongType;
+  }
+
+  /** Whether the value is one that {@link #of} selects on some day. */
+  static Column holdsDate(Expression date) {
+    Column column = Versions.column(date);
+    if (!isSpelled(date.dataType())) {
+      return column.isNotNull();
+    }
+    return column.cast("string").rlike(date.dataType() instanceof StringType ? DATE : DATE + "$");
+  }
 
   static Column of(Dataset<Row> rows, Setting dateColumn, LocalDate day) {
     Expression resolved = RowExpressions.resolve(rows, "date-column", dateColumn);

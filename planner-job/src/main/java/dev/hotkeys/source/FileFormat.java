@@ -5,17 +5,24 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * A Spark data source, and the options that it gets unless the user sets them. Text formats are
  * read strictly, because Spark's own default turns a row that it cannot parse into nulls.
  */
 record FileFormat(String name, Map<String, String> options) {
-  private static final Map<String, String> STRICT_JSON = Map.of("mode", "FAILFAST");
+  static final String STRICT = "FAILFAST";
+
+  private static final String QUOTES = "unescapedQuoteHandling";
+  private static final Map<String, String> STRICT_JSON = Map.of("mode", STRICT);
   private static final Map<String, String> STRICT_CSV =
       Map.of(
-          "mode", "FAILFAST",
+          "mode", STRICT,
           "header", "true",
           "escape", "\"",
           // Compares each file's header with the first, where Spark would go by position.
@@ -32,17 +39,50 @@ record FileFormat(String name, Map<String, String> options) {
         yield new FileFormat("csv", options);
       }
       case "json", "jsonl", "ndjson" -> new FileFormat("json", STRICT_JSON);
+      case "parquet" -> new FileFormat("parquet", Map.of());
       default -> new FileFormat(name, Map.of());
     };
   }
 
-  /** The format that a table's own folder, or else the name of one of its files, gives away. */
-  static FileFormat infer(SourceFiles files, Setting path, Path file) throws IOException {
-    if (files.hasFolder(path.text(), "_delta_log")) {
-      return named("delta");
+  /** With these options over its own. Their names ignore case, as they do in Spark. */
+  FileFormat with(Map<String, String> overrides) {
+    Map<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    merged.putAll(options);
+    merged.putAll(overrides);
+    if (name.equals("csv") && STRICT.equalsIgnoreCase(merged.get("mode"))) {
+      // Spark would keep the field's quotes as part of its value.
+      merged.putIfAbsent(QUOTES, "RAISE_ERROR");
     }
-    if (files.hasFolder(path.text(), ".hoodie")) {
-      return named("hudi");
+    return new FileFormat(name, merged);
+  }
+
+  boolean isStrict() {
+    return STRICT.equalsIgnoreCase(options.get("mode"));
+  }
+
+  DataFrameReader reader(SparkSession spark, Optional<Setting> schema) {
+    DataFrameReader reader = spark.read().format(name).options(options);
+    return schema.map(ddl -> reader.schema(ddl.text())).orElse(reader);
+  }
+
+  /** The format of the table whose own folder this is. */
+  static Optional<FileFormat> ofTable(SourceFiles files, Path folder) throws IOException {
+    if (files.hasFolder(folder, "_delta_log")) {
+      return Optional.of(named("delta"));
+    }
+    return files.hasFolder(folder, ".hoodie") ? Optional.of(named("hudi")) : Optional.empty();
+  }
+
+  /** The format that a file's name gives away, unless the file belongs to a table. */
+  static FileFormat infer(SourceFiles files, Setting path, Path file) throws IOException {
+    for (Path folder = file.getParent(); folder != null; folder = folder.getParent()) {
+      Optional<FileFormat> table = ofTable(files, folder);
+      if (table.isPresent()) {
+        throw path.refuse(
+            "%s has files of the %s table %s, which also keeps rows that were replaced or deleted"
+                .formatted(path.text(), table.get().name(), folder),
+            "Give the table's own folder, and select rows with date-column or a filter");
+      }
     }
     String extension =
         file.getName()

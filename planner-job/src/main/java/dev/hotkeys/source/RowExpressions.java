@@ -1,8 +1,7 @@
 package dev.hotkeys.source;
 
 import dev.hotkeys.config.Setting;
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -12,7 +11,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 /** Resolves configured SQL against a source's columns, without reading a row. */
 public final class RowExpressions {
-  private static final int MAX_LISTED_COLUMNS = 40;
+  private static final int MAX_SHOWN_LENGTH = 200;
 
   private RowExpressions() {}
 
@@ -22,17 +21,19 @@ public final class RowExpressions {
    * @param role what the setting is called in a message
    */
   public static Expression resolve(Dataset<Row> rows, String role, Setting sql) {
-    String subject = role + " '" + sql.text() + "'";
+    String subject = role + " '" + StringUtils.abbreviate(sql.text(), MAX_SHOWN_LENGTH) + "'";
     LogicalPlan selected;
     try {
       selected = rows.selectExpr(sql.text()).queryExecution().analyzed();
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
       throw sql.refuse(
           subject + " is not valid: " + SparkErrors.summary(e).replaceFirst("\\. Did you .*", ""),
-          "Write one Spark SQL expression, with `backticks` around a name that has spaces or dots."
-              + " The columns are "
-              + columns(rows),
+          "Write one Spark SQL expression, with `backticks` around a name that has spaces or dots. "
+              + ColumnHints.list(rows)
+              + (SparkErrors.mentions(e, "UNRESOLVED_COLUMN") ? ColumnHints.cause(rows) : ""),
           e);
+    } catch (StackOverflowError e) {
+      throw sql.refuse(subject + " is nested too deeply for Spark", "Write it with fewer levels");
     }
     if (!(selected instanceof Project project)
         || !project.child().fastEquals(rows.queryExecution().analyzed())
@@ -54,13 +55,5 @@ public final class RowExpressions {
   public static Expression unaliased(Project project) {
     Expression named = (Expression) project.projectList().head();
     return named instanceof Alias alias ? alias.child() : named;
-  }
-
-  private static String columns(Dataset<Row> rows) {
-    String[] names = rows.columns();
-    return Arrays.stream(names).limit(MAX_LISTED_COLUMNS).collect(Collectors.joining(", "))
-        + (names.length > MAX_LISTED_COLUMNS
-            ? " and " + (names.length - MAX_LISTED_COLUMNS) + " more"
-            : "");
   }
 }

@@ -7,18 +7,18 @@ import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.config.SourceSettings.Kind;
 import dev.hotkeys.lookup.Secrets;
-import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.hadoop.fs.Path;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.api.python.PythonUtils;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -30,18 +30,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place where configured input becomes a data set. Several threads may use it. */
 public final class Source {
-  private static final String UNPARSABLE =
-      "MALFORMED_|Malformed |CSV header does not conform|Number of column in CSV header";
-  private static final String NOT_THIS_FORMAT =
-      "is not a Parquet file|CANNOT_READ_FILE_FOOTER|Malformed ORC|[Nn]ot a gzip file"
-          + "|Unexpected end of input stream|PARQUET_COLUMN_DATA_TYPE_MISMATCH";
-  private static final String BAD_VALUE =
-      "CAST_INVALID_INPUT|CAST_OVERFLOW|DIVIDE_BY_ZERO|ARITHMETIC_OVERFLOW|CANNOT_PARSE_TIMESTAMP"
-          + "|INVALID_ARRAY_INDEX|USER_RAISED_EXCEPTION";
-
   private final SparkSession spark;
   private final SourceSettings settings;
   private final @Nullable SourceFiles files;
+  private final SourceSecrets secrets;
 
   /** Opening lists files and may infer a schema, so what was opened is kept until it is done. */
   private final Map<LocalDate, Optional<Dataset<Row>>> opened = new ConcurrentHashMap<>();
@@ -50,6 +42,7 @@ public final class Source {
     this.spark = spark;
     this.settings = settings;
     this.files = files;
+    secrets = new SourceSecrets(settings);
   }
 
   public static Source open(SparkSession spark, SourceSettings settings) {
@@ -88,15 +81,21 @@ public final class Source {
         switch (settings.kind()) {
           case PATH -> location;
           case TABLE -> "table " + location;
-          case SQL -> "query " + location.strip().replaceAll("\\s+", " ");
+          case SQL ->
+              "query " + SourceSecrets.withoutTexts(location).strip().replaceAll("\\s+", " ");
           case CONNECTOR -> location + " source";
         };
-    return redact(what + settings.filter().map(filter -> " where " + filter.text()).orElse(""));
+    return Secrets.redact(
+        what
+            + settings
+                .filter()
+                .map(filter -> " where " + SourceSecrets.shownFilter(filter.text()))
+                .orElse(""));
   }
 
   /** The qualified path, with its date left as a placeholder; null for other sources. */
   public @Nullable String path() {
-    return files == null ? null : redact(files.template().text());
+    return files == null ? null : Secrets.redact(files.template().text());
   }
 
   /** The table's full name in lower case; null for other sources. */
@@ -120,29 +119,24 @@ public final class Source {
     }
     Setting where = settings.location();
     String problem = "cannot read " + description() + ": ";
-    String cause = problem + redact(SparkErrors.cause(thrown));
-    if (SparkErrors.mentions(thrown, NOT_THIS_FORMAT)) {
-      return where.refuse(cause, "Check the format, and replace any damaged file", thrown);
+    Throwable printable = secrets.redact(thrown);
+    HotKeysException refusedRow = ExceptionUtils.throwableOfType(thrown, HotKeysException.class);
+    if (refusedRow != null) {
+      return where.refuse(refusedRow);
     }
-    if (SparkErrors.mentions(thrown, UNPARSABLE)) {
-      return where.refuse(
-          cause,
-          "Mend the file, or set the reader option that fits it: delimiter, escape, encoding, or"
-              + " multiLine=true for records that span lines. mode=DROPMALFORMED skips bad rows",
-          thrown);
-    }
-    if (SparkErrors.mentions(thrown, BAD_VALUE)) {
-      return where.refuse(cause, "Write the plan's SQL so that it accepts every row", thrown);
-    }
-    if (thrown instanceof AnalysisException
-        || SparkErrors.mentions(thrown, "DATA_SOURCE_NOT_FOUND")) {
-      return where.refuse(
-          problem + redact(SparkErrors.summary(thrown)),
-          "Correct the source, and check that its connector is on the classpath",
-          thrown);
+    boolean analysis = thrown instanceof AnalysisException;
+    problem +=
+        analysis || SparkErrors.mentions(thrown, "DATA_SOURCE_NOT_FOUND")
+            ? SparkErrors.summary(thrown, secrets::redact)
+            : SparkErrors.cause(thrown, secrets::redact);
+    Optional<String> remedy = ReadFailure.remedyFor(thrown);
+    if (remedy.isPresent() || analysis) {
+      return where.refuse(problem, remedy.orElse("Correct the source"), printable);
     }
     return HotKeysException.failed(
-        where.origin() + ": " + cause, "Check that the source is reachable, and run again", thrown);
+        where.origin() + ": " + problem,
+        "Check that the source is reachable, and run again",
+        printable);
   }
 
   private boolean movesDaily() {
@@ -152,48 +146,36 @@ public final class Source {
 
   private Optional<Dataset<Row>> load(LocalDate day) {
     try {
+      Map<String, String> options = options(day);
       if (files != null) {
-        return loadFiles(files, day);
+        Setting path = DateTemplate.fill(files.template(), day);
+        return new FileSource(spark, settings, files, path, options).load();
       }
       Setting location = DateTemplate.fill(settings.location(), day);
       return Optional.of(
           switch (settings.kind()) {
-            case TABLE -> withOptions(spark.read(), day).table(location.text());
+            case TABLE -> spark.read().options(options).table(location.text());
             case SQL -> query(location);
-            case PATH, CONNECTOR -> reader(FileFormat.named(location.text()), day).load();
+            case PATH, CONNECTOR ->
+                FileFormat.named(location.text())
+                    .with(options)
+                    .reader(spark, settings.schema())
+                    .load();
           });
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
       throw explain(e);
+    } catch (StackOverflowError e) {
+      throw settings
+          .location()
+          .refuse("the source is nested too deeply for Spark", "Write it with fewer levels");
     }
   }
 
-  private Optional<Dataset<Row>> loadFiles(SourceFiles files, LocalDate day) throws IOException {
-    Setting path = DateTemplate.fill(files.template(), day);
-    Optional<Path> file = files.anyFile(path.text());
-    if (file.isEmpty()) {
-      return Optional.empty();
-    }
-    FileFormat format =
-        settings.format().isPresent()
-            ? FileFormat.named(settings.format().get().text())
-            : FileFormat.infer(files, path, file.get());
-    return Optional.of(reader(format, day).load(path.text()))
-        .filter(rows -> !rows.schema().isEmpty());
-  }
-
-  private DataFrameReader reader(FileFormat format, LocalDate day) {
-    DataFrameReader reader = spark.read().format(format.name()).options(format.options());
-    return withOptions(settings.schema().map(ddl -> reader.schema(ddl.text())).orElse(reader), day);
-  }
-
-  private DataFrameReader withOptions(DataFrameReader reader, LocalDate day) {
+  private Map<String, String> options(LocalDate day) {
     String origin = settings.location().origin();
-    settings
-        .options()
-        .forEach(
-            (name, value) ->
-                reader.option(name, DateTemplate.fill(new Setting(value, origin), day).text()));
-    return reader;
+    Map<String, String> filled = new HashMap<>(settings.options());
+    filled.replaceAll((name, value) -> DateTemplate.fill(new Setting(value, origin), day).text());
+    return filled;
   }
 
   /** Spark runs a command as soon as it sees one, so the text must parse as a query first. */
@@ -205,40 +187,40 @@ public final class Source {
           .parseQuery("(" + sql.text().replaceFirst(";\\s*$", "") + "\n)");
     } catch (ParseException e) {
       throw sql.refuse(
-          "sql is not a query: " + redact(SparkErrors.summary(e)), "Write one SELECT statement");
+          "sql is not a query: " + SparkErrors.summary(e, secrets::redact),
+          "Write one SELECT statement");
     }
     return spark.sql(sql.text());
   }
 
+  /** The filter comes first, so that it can leave out rows that would be refused. */
   private Dataset<Row> select(Dataset<Row> all, LocalDate day) {
-    Dataset<Row> rows =
-        settings.dateColumn().map(column -> all.where(DayFilter.of(all, column, day))).orElse(all);
-    if (settings.filter().isEmpty()) {
-      return rows;
+    Optional<TextRows> text = TextRows.of(all);
+    List<Column> conditions = new ArrayList<>();
+    if (settings.filter().isPresent()) {
+      Expression filter = condition(all, DateTemplate.fill(settings.filter().get(), day));
+      conditions.add(text.isPresent() ? text.get().afterParsing(filter) : Versions.column(filter));
     }
-    Setting filter = DateTemplate.fill(settings.filter().get(), day);
+    if (settings.dateColumn().isPresent()) {
+      Setting column = settings.dateColumn().get();
+      Column isOnDay = DayFilter.of(all, column, day);
+      conditions.add(text.isPresent() ? text.get().onDay(column, isOnDay) : isOnDay);
+    }
+    text.ifPresent(rows -> conditions.add(rows.wholeRows(settings.schema().isPresent())));
+    return conditions.stream().reduce(Column::and).map(all::where).orElse(all);
+  }
+
+  private static Expression condition(Dataset<Row> rows, Setting filter) {
     Expression condition = RowExpressions.resolve(rows, "filter", filter);
     if (!(condition.dataType() instanceof BooleanType)) {
       throw filter.refuse(
           "filter '" + filter.text() + "' has the type " + condition.dataType().catalogString(),
           "Write a condition, as after WHERE");
     }
-    return rows.where(Versions.column(condition));
+    return condition;
   }
 
-  /** Also removes the bare values of secret options, which drivers repeat in their errors. */
-  private String redact(String text) {
-    String clean = Secrets.redact(text);
-    for (var option : settings.options().entrySet()) {
-      String probe = option.getKey() + "=value";
-      if (!option.getValue().isEmpty() && !Secrets.redact(probe).equals(probe)) {
-        clean = clean.replace(option.getValue(), "***");
-      }
-    }
-    return clean;
-  }
-
-  private static scala.collection.immutable.Map<String, String> scalaMap(Map<String, String> map) {
+  static scala.collection.immutable.Map<String, String> scalaMap(Map<String, String> map) {
     return PythonUtils.toScalaMap(map);
   }
 }

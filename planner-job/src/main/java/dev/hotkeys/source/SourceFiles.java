@@ -2,6 +2,9 @@ package dev.hotkeys.source;
 
 import dev.hotkeys.config.Setting;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -9,6 +12,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
 
 /** The files behind a source's path. It tells a wrong path from a day that has no files. */
 final class SourceFiles {
@@ -58,8 +67,33 @@ final class SourceFiles {
     return matches == null ? Optional.empty() : anyFile(matches);
   }
 
-  boolean hasFolder(String path, String name) throws IOException {
-    return files.exists(new Path(path, name));
+  /** False too where this user may not look, as is usual above a bucket's granted prefix. */
+  boolean hasFolder(Path parent, String name) throws IOException {
+    try {
+      return files.exists(new Path(parent, name));
+    } catch (AccessDeniedException | AccessControlException e) {
+      return false;
+    }
+  }
+
+  /** The first bytes of a file, uncompressed; none if it is damaged, which the scan will report. */
+  byte[] head(Path file, int length) {
+    CompressionCodec codec = new CompressionCodecFactory(files.getConf()).getCodec(file);
+    try (InputStream stored = files.open(file);
+        InputStream in = codec == null ? stored : codec.createInputStream(stored)) {
+      return in.readNBytes(length);
+    } catch (IOException e) {
+      return new byte[0];
+    }
+  }
+
+  /** The row groups of a Parquet file; none if it is damaged, which a scan of it will report. */
+  List<BlockMetaData> rowGroups(Path file) {
+    try (var reader = ParquetFileReader.open(HadoopInputFile.fromPath(file, files.getConf()))) {
+      return reader.getRowGroups();
+    } catch (IOException | RuntimeException e) {
+      return List.of();
+    }
   }
 
   private Optional<Path> anyFile(FileStatus[] entries) throws IOException {

@@ -1,7 +1,9 @@
 package dev.hotkeys.source;
 
+import dev.hotkeys.lookup.Secrets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -15,33 +17,49 @@ public final class SparkErrors {
 
   /** The first line, without Spark's error class, SQL state, position and final full stop. */
   public static String summary(Throwable thrown) {
+    return summary(thrown, Secrets::redact);
+  }
+
+  /** Secrets go first, since one that has been cut short is no longer recognized. */
+  static String summary(Throwable thrown, UnaryOperator<String> redact) {
     String message = thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();
-    String line = message.strip().lines().findFirst().orElse("");
+    String line =
+        redact
+            .apply(message)
+            // The headers that differ are on the lines that follow.
+            .replaceAll("[.:]?\\n ?(Header|Schema|Header length|Expected|CSV file): ", ". $1: ")
+            .strip()
+            .lines()
+            .findFirst()
+            .orElse("");
     return StringUtils.abbreviate(line, MAX_LENGTH)
+        .replaceFirst("\\. (To allow unescaped quotes|Make sure the provider).*", "")
+        .replaceFirst("\\s*\\((start marker|for \\w+ starting) at .*", "")
+        .replaceAll("\\p{Cc}", " ")
         .replaceFirst("^\\[[A-Z_.0-9]+] ", "")
         .replaceFirst("\\s*(SQLSTATE: |; line \\d|\\(line \\d).*", "")
         .replaceFirst("[.;:\\s]+$", "");
   }
 
   /** The root cause, after the file that was being read if Spark names one. */
-  static String cause(Throwable thrown) {
+  static String cause(Throwable thrown, UnaryOperator<String> redact) {
     List<String> parts = new ArrayList<>();
     for (Throwable cause : ExceptionUtils.getThrowableList(thrown)) {
       if (cause instanceof SparkThrowable spark && spark.getMessageParameters() != null) {
         String file = spark.getMessageParameters().get("path");
         if (file != null && parts.isEmpty()) {
-          parts.add("in " + file);
+          parts.add("in " + redact.apply(file));
         }
       }
     }
-    parts.add(summary(ExceptionUtils.getRootCause(thrown)));
+    parts.add(summary(ExceptionUtils.getRootCause(thrown), redact));
     return String.join(": ", parts);
   }
 
-  /** Whether any exception in the chain has a message in which {@code pattern} occurs. */
+  /** Whether any exception in the chain has a class or message in which {@code pattern} occurs. */
   static boolean mentions(Throwable thrown, String pattern) {
     var wanted = Pattern.compile(pattern);
     return ExceptionUtils.getThrowableList(thrown).stream()
-        .anyMatch(cause -> wanted.matcher(String.valueOf(cause.getMessage())).find());
+        .anyMatch(cause -> wanted.matcher(cause.toString()).find());
   }
 }

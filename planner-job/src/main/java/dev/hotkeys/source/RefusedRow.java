@@ -1,0 +1,52 @@
+package dev.hotkeys.source;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.catalyst.Call;
+import dev.hotkeys.catalyst.RowFunction;
+import dev.hotkeys.catalyst.Versions;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * A condition that stops the scan at any row that reaches it, and names the row's file. Spark's own
+ * {@code input_file_name()} is not deterministic, and would keep partitions from being skipped.
+ */
+record RefusedRow(String problem, String remedy) implements RowFunction {
+  private static final int MAX_VALUE_LENGTH = 100;
+
+  /** The message ends with the text of {@code value}. */
+  Column showing(Expression value) {
+    return Versions.column(Call.of(this, List.of(value)));
+  }
+
+  @Override
+  public Object apply(UnsafeRow arguments) {
+    String value =
+        arguments.isNullAt(0)
+            ? ""
+            : " '" + StringUtils.abbreviate(arguments.getString(0), MAX_VALUE_LENGTH) + "'";
+    throw HotKeysException.badInput(
+        "in " + InputFileBlockHolder.getInputFilePath() + ": " + problem + value, remedy);
+  }
+
+  @Override
+  public DataType resultType() {
+    return DataTypes.BooleanType;
+  }
+
+  @Override
+  public boolean isPure() {
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return "refuse_row";
+  }
+}

@@ -1,0 +1,72 @@
+package dev.hotkeys.source;
+
+import static dev.hotkeys.run.Plans.plan;
+import static dev.hotkeys.run.Plans.quoted;
+import static dev.hotkeys.run.Plans.refusal;
+import static dev.hotkeys.run.Plans.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.testing.Cli;
+import dev.hotkeys.testing.TestSpark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FormatsTest {
+  private static final String ROWS =
+      "SELECT /*+ COALESCE(1) */ * FROM VALUES ('007', 1), ('007', 2), ('007', 3), ('7', 4),"
+          + " ('7', 5), (NULL, 6) t(id, n)";
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "orc", "json", "csv"})
+  void whatSparkWroteIsReadWithNoSettings(String format) {
+    Path data = folder.resolve("data");
+    TestSpark.shared().sql(ROWS).write().option("header", true).format(format).save(data + "");
+    PlanVersion version = plan("key = id, source.path = " + quoted(data));
+    assertThat(version.keys())
+        .map(key -> key.key().get(0) + " " + key.rows())
+        .containsExactly("007 3", "7 2", "null 1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"_delta_log, delta", ".hoodie, hudi"})
+  void aTablesFilesAreNeverTakenForPlainParquet(String marker, String format) throws IOException {
+    Files.createDirectories(folder.resolve("table").resolve(marker));
+    Files.writeString(Files.createDirectory(folder.resolve("table/n=1")).resolve("a.parquet"), "x");
+    assertThat(refusal("key = id, source.path = " + quoted(folder + "/table")))
+        .contains("data source: " + format, "--jars");
+    for (String part : new String[] {"", "/table/n=1", "/table/*/*.parquet"}) {
+      assertThat(refusal("key = id, source.path = " + quoted(folder + part)))
+          .contains("of the " + format + " table file:" + folder + "/table,");
+    }
+  }
+
+  @Test
+  void badDataFailsItsOwnPlanAndTheOthersArePublished() throws IOException {
+    Files.writeString(folder.resolve("bad.csv"), "id,n\n1,2\n3\n");
+    Path conf =
+        Files.writeString(
+            folder.resolve("test.conf"),
+            "hotkeys { table = %s, plans { bad { key = id, source.path = %s }, good { key = id, %s } } }"
+                .formatted(quoted(folder + "/table"), quoted(folder + "/bad.csv"), sql(ROWS)));
+
+    Cli run = Cli.runOnSpark("plan", "--conf", conf);
+
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("bad.csv: Malformed CSV record").doesNotContain("\tat ");
+    assertThat(show("good").json().get("total_rows").asLong()).isEqualTo(6);
+    assertThat(show("bad").status()).isEqualTo(2);
+  }
+
+  private Cli show(String plan) {
+    return Cli.run("show", "--table", folder + "/table", "--plan", plan, "--json");
+  }
+}
