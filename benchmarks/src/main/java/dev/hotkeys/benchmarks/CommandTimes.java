@@ -51,7 +51,12 @@ final class CommandTimes {
     time(1, backfill);
     time(RUNS, "--help");
     time(RUNS, "show" + PLAN);
+    time(RUNS, "history" + PLAN);
+    time(RUNS, "diff" + PLAN);
+    time(RUNS, "report --out report.html" + PLAN);
     time(RUNS, "repair" + PLAN);
+    time(RUNS, "rollback" + PLAN);
+    time(RUNS, "expire --keep 100 --dry-run" + PLAN);
     System.out.printf(
         "%s daily gzipped CSV files of %s rows; the commands without Spark are medians of %s%n%n%s",
         DAYS, ROWS_A_DAY, RUNS, table);

@@ -96,8 +96,10 @@ final class VersionPrinter {
       fact(
           out,
           "Promise",
-          "only keys from %s are sure to be found; raise profile.tracked-keys to see lighter ones"
-              .formatted(describe(version.promise().foundAbove())));
+          version.input().sample() != null
+              ? "a key confined to unread files may have been missed; set profile.sample = 1 to be sure"
+              : "only keys from %s are sure to be found; raise profile.tracked-keys to see lighter ones"
+                  .formatted(describe(version.promise().foundAbove())));
     }
     if (!version.capsHit().isEmpty()) {
       fact(out, "Caps hit", String.join(", ", version.capsHit()));

@@ -108,8 +108,8 @@ public final class ReportPage {
     Input.Sample sample = version.input().sample();
     if (sample != null) {
       notes.add("The figures are estimated from a sample of " + percent(sample.fraction()));
-    }
-    if (!version.promise().complete()) {
+      notes.add("A key confined to unread files may have been missed; set profile.sample = 1");
+    } else if (!version.promise().complete()) {
       notes.add("A key just above a threshold may have been missed; raise profile.tracked-keys");
     }
     if (version.keys().size() > LISTED_KEYS) {
