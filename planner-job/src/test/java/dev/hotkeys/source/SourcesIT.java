@@ -73,7 +73,7 @@ class SourcesIT {
       assertThat(plan.get("oversized_rows").asLong()).isEqualTo(WriteAndPlan.HUGE_KEYS);
       assertThat(plan.get("keys").findValues("key")).hasToString("[[\"007\"]]");
     }
-    assertThat(run.err()).contains("JDBCRDD");
+    assertThat(run.err()).as("Spark's own log is on").contains("Finished task");
     assertThat(run.out() + run.err()).doesNotContain("hunter");
     try (Stream<Path> files = Files.walk(folder.resolve("table"))) {
       assertThat(files.filter(Files::isRegularFile))

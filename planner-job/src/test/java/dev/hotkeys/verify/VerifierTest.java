@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.hotkeys.HotKeyPlan;
+import dev.hotkeys.HotKeys;
 import dev.hotkeys.diagnose.Jobs;
 import dev.hotkeys.metrics.Change;
 import dev.hotkeys.testing.Cli;
@@ -14,6 +16,8 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -59,6 +63,32 @@ class VerifierTest {
             tuple("null key", "rows", spark.table("joined").where("product_id = 'P7'").count()));
     Change imbalance = result.cost().get(4);
     assertThat(imbalance.after().doubleValue()).isLessThan(imbalance.before().doubleValue() / 1.5);
+  }
+
+  @Test
+  void gatesAJobFromJava() {
+    Verification result =
+        gate(
+            HotKeys.open(spark, events.table()).plan("events"),
+            spark.read().parquet(events.job().eventsPath()),
+            spark.read().parquet(events.job().productsPath()));
+    assertThat(result.rows().tallies()).extracting(Tally::rows).contains("unmatched");
+  }
+
+  /** The example in docs/verify.md. */
+  private static Verification gate(HotKeyPlan plan, Dataset<Row> events, Dataset<Row> products) {
+    Verification result =
+        Verifier.of(plan.apply(events).join(products, "product_id", "left"))
+            .key("product_id")
+            .unknown("UNKNOWN")
+            .unmatched("category")
+            .sum("amount")
+            .sla(Duration.ofMinutes(45))
+            .run();
+    if (!result.passed()) {
+      throw new IllegalStateException(result.outcome() + ": " + result.reasons());
+    }
+    return result;
   }
 
   @ParameterizedTest
