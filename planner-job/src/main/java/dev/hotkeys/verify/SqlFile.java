@@ -83,7 +83,8 @@ public final class SqlFile {
       throw refused(statement, e);
     }
     try {
-      parser.parseQuery(statement.text());
+      // Without the brackets, some parsers stop after the FROM of "FROM t INSERT ...".
+      parser.parseQuery("(" + statement.text() + "\n)");
     } catch (ParseException e) {
       throw HotKeysException.badInput(
           "%s:%d: the last statement is not a query, and verify never writes"

@@ -51,6 +51,7 @@ class SqlFileTest {
         "INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT 1; SELECT 1",
         "WITH a AS (SELECT 1) INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT * FROM a",
         "FROM range(1) INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT id",
+        "SET spark.sql.legacy.parseQueryWithoutEof=true; FROM range(1) INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT id",
         "CREATE TABLE t USING parquet LOCATION '%s' AS SELECT 1",
         "/* CREATE TEMPORARY VIEW */ CREATE TABLE t USING parquet LOCATION '%s' AS SELECT 1; SELECT 1",
         "SET verb=INSERT OVERWRITE DIRECTORY '%s' USING parquet; ${verb} SELECT 1",
