@@ -1,5 +1,6 @@
 package dev.hotkeys.alert;
 
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -73,11 +74,15 @@ public record Baseline(List<Day> days) {
 
   /** The earlier days that were profiled on the same key, newest first. */
   static Stream<Day> comparable(Day today, History history, RuleSettings settings) {
+    return earlier(today.date(), history, settings).filter(day -> day.key().equals(today.key()));
+  }
+
+  /** The earlier days that a rule may learn from, newest first. */
+  static Stream<Day> earlier(LocalDate date, History history, RuleSettings settings) {
     return history
-        .before(today.date())
+        .before(date)
         .limit(MAX_LOOK_BACK)
-        .takeWhile(day -> settings.since().filter(day.date()::isBefore).isEmpty())
-        .filter(day -> day.key().equals(today.key()));
+        .takeWhile(day -> settings.since().filter(day.date()::isBefore).isEmpty());
   }
 
   public double median(ToDoubleFunction<Day> measure) {

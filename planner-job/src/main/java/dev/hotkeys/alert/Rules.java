@@ -25,6 +25,9 @@ public final class Rules {
   private static final double COLLAPSE_WARN = 0.25;
   private static final double COLLAPSE_ERROR = 0.10;
 
+  /** Three working weeks. */
+  private static final int DAYS_TO_LEARN_THE_WEEK = 15;
+
   private final RuleSettings settings;
   private final History history;
 
@@ -65,9 +68,22 @@ public final class Rules {
     return judgement(version.date(), alerts, judged);
   }
 
-  /** A day with no rows says nothing about the other rules. */
+  /** A day with no rows says nothing about the other rules, and a day off nothing about any. */
   public Judgement judgeEmpty(LocalDate date, List<Alert> alerts) {
-    return judgement(date, alerts, Set.of(Rule.EMPTY_INPUT));
+    return isDayOff(date)
+        ? new Judgement(date, List.of(), Set.of())
+        : judgement(date, alerts, Set.of(Rule.EMPTY_INPUT));
+  }
+
+  /**
+   * Whether the source has no rows on this day of the week. Only days with rows are remembered, so
+   * an outage of any length adds no day off.
+   */
+  private boolean isDayOff(LocalDate date) {
+    List<Day> recent =
+        Baseline.earlier(date, history, settings).limit(Baseline.WINDOW_DAYS).toList();
+    return recent.size() >= DAYS_TO_LEARN_THE_WEEK
+        && recent.stream().noneMatch(day -> day.date().getDayOfWeek() == date.getDayOfWeek());
   }
 
   private Judgement judgement(LocalDate date, List<Alert> alerts, Set<Rule> judged) {

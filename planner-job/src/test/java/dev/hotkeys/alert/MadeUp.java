@@ -3,6 +3,7 @@ package dev.hotkeys.alert;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.notify.AlertSettings;
+import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Load;
 import dev.hotkeys.schema.Partner;
@@ -130,6 +131,11 @@ public final class MadeUp {
       Judgement judged = rules.judge(version);
       days.put(version.date(), Day.of(version.withAlerts(judged.alerts())));
       return judged;
+    }
+
+    Judgement empty(int day) {
+      Alert alert = Rule.EMPTY_INPUT.alert(Alert.Level.ERROR, "no rows", "", 0, null, List.of());
+      return rules.judgeEmpty(START.plusDays(day), List.of(alert));
     }
 
     Judgement next(MadeUp day) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Totals;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
@@ -176,6 +177,25 @@ class RulesTest {
       Alert alert = only(rows(3000, 0));
       assertThat(alert.level() + " " + alert.rule()).isEqualTo("error collapsed-input");
       assertThat(alert.baseline()).isEqualTo(1_000_000);
+    }
+  }
+
+  @Test
+  void anEmptySaturdayIsLearnedAndAnOutageIsNot() {
+    List<Integer> fired = new ArrayList<>();
+    for (int day = 0; day < 70; day++) {
+      if (day % 7 != 5) {
+        past.judge(share(0).on(day));
+      } else if (!past.empty(day).alerts().isEmpty()) {
+        fired.add(day);
+      }
+    }
+    assertThat(fired).containsExactly(5, 12);
+
+    for (int day = 70; day < 300; day++) {
+      Judgement outage = past.empty(day);
+      // Nor may a Saturday pass for the outage's end.
+      assertThat(outage.judged()).hasSameSizeAs(outage.alerts()).hasSize(day % 7 == 5 ? 0 : 1);
     }
   }
 
