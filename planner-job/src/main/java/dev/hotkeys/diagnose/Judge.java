@@ -38,7 +38,6 @@ final class Judge {
   private static final int ONE_TASK_EXPLOSION = 20;
   private static final int EVEN_EXPLOSION = 100;
   private static final double MOST_TASKS = 0.75;
-  private static final double HEAVY_GC_SHARE = 0.3;
 
   private final LoggedStage stage;
   private final Optional<Fragment> fragment;
@@ -165,7 +164,7 @@ final class Judge {
                   bytes(spill.max())));
     }
     double gcShare = ratio(median(load -> load.most(Task::gcMillis)), medianMillis);
-    if (gcShare >= HEAVY_GC_SHARE && medianMillis >= UNEXPLAINED_MILLIS) {
+    if (gcShare >= Load.HEAVY_GC_SHARE && medianMillis >= UNEXPLAINED_MILLIS) {
       evidence.add("The median task spent %s of its time in GC.".formatted(percent(gcShare)));
     }
     if (evidence.isEmpty()) {
@@ -176,12 +175,12 @@ final class Judge {
   }
 
   private Optional<Finding> idleCores() {
-    if (stage.partitions() * FAR > stage.cores() || medianMillis < UNEXPLAINED_MILLIS) {
+    if (stage.partitions() * FAR > stage.slots() || medianMillis < UNEXPLAINED_MILLIS) {
       return Optional.empty();
     }
     String idle =
-        "The stage kept %s of %s cores busy, for %s."
-            .formatted(count(stage.partitions()), count(stage.cores()), millis(stage.millis()));
+        "The stage kept %s of %s task slots busy, for %s."
+            .formatted(count(stage.partitions()), count(stage.slots()), millis(stage.millis()));
     return Optional.of(finding(Verdict.TOO_FEW_PARTITIONS, List.of(idle, input())));
   }
 

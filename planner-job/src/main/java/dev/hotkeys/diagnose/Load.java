@@ -19,6 +19,7 @@ import java.util.function.ToLongFunction;
  * @param inferredBytes its size by subtraction, if no attempt finished; else 0
  */
 record Load(int partition, List<Task> attempts, long inferredBytes) {
+  static final double HEAVY_GC_SHARE = 0.3;
 
   /**
    * A task that takes its executor down reports nothing, nor does one that is still running. But
@@ -89,6 +90,11 @@ record Load(int partition, List<Task> attempts, long inferredBytes) {
 
   long rows() {
     return most(Task::rowsRead);
+  }
+
+  boolean lacksMemory() {
+    return most(Task::spillBytes) > 0
+        || Judge.ratio(most(Task::gcMillis), millis()) >= HEAVY_GC_SHARE;
   }
 
   /** Whether most of its data comes from a shuffle. */

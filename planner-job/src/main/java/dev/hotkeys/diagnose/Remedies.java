@@ -128,7 +128,7 @@ final class Remedies {
     long smaller = finding.worst().bytes() / FINER;
     if (shuffle.filter(it -> it.partitions() > 0 && it.isSparksOwn()).isPresent()) {
       List<String> lines = new ArrayList<>();
-      int wanted = Math.max(FINER * stage.partitions(), stage.cores());
+      int wanted = Math.max(FINER * stage.partitions(), stage.slots());
       if (wanted > shuffle.get().partitions()) {
         boolean initial = settings.number(INITIAL_PARTITIONS) > 0;
         lines.add((initial ? INITIAL_PARTITIONS : SHUFFLE_PARTITIONS) + "=" + wanted);
@@ -145,7 +145,7 @@ final class Remedies {
           "Give the stage more partitions. Look for repartition(n), coalesce(n), a window with no"
               + " PARTITION BY, or an input that cannot be split.");
     }
-    if (finding.worst().most(task -> task.spillBytes() + task.gcMillis()) > 0) {
+    if (finding.worst().lacksMemory()) {
       change("Give each task more memory: raise spark.executor.memory, or use fewer cores each.");
     }
   }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import scala.Tuple2;
 
-/** Each verdict, on the log of a real run. Only the slow executor's is edited. */
+/** Each verdict, on the log of a real run. Those that need a cluster or long tasks are edited. */
 class VerdictTest {
   private static final String EVEN_JOIN =
       "SELECT work(v), text, price FROM events JOIN products ON v = products.k";
@@ -137,23 +138,63 @@ class VerdictTest {
     assertVerdict(stage(slowed(log, 12), "join"), "unexplained");
   }
 
+  @Test
+  void longTasksAreTooFewIfTheyCollectGarbageOrLeaveCoresIdle() throws IOException {
+    Path log = log(folder, session(), EVEN_JOIN);
+    assertVerdict(stage(onCluster(log, 35, 1, 1000), "join"), "healthy");
+    assertVerdict(stage(onCluster(log, 100, 4, 1000), "join"), "healthy");
+
+    JsonNode idle = stage(onCluster(log, 100, 1, 1000), "join");
+    assertVerdict(idle, "too-few-partitions");
+    assertThat(idle.at("/evidence/0").asText()).contains("12 of 100 task slots");
+    assertThat(Jobs.block(idle, "setting")).contains("spark.sql.shuffle.partitions=100");
+    assertThat(idle.get("remedies").toString()).doesNotContain("memory");
+
+    JsonNode collecting = stage(onCluster(log, 12, 1, 24_000), "join");
+    assertVerdict(collecting, "too-few-partitions");
+    assertThat(collecting.at("/evidence/0").asText()).contains("40.0% of its time in GC");
+    assertThat(Jobs.block(collecting, "setting")).contains("spark.sql.shuffle.partitions=48");
+    assertThat(collecting.get("remedies").toString()).contains("spark.executor.memory");
+  }
+
   /** Deals the tasks out to executors, and makes those of executor 3 take a minute longer. */
   private Path slowed(Path log, int executors) throws IOException {
-    List<String> lines = new ArrayList<>();
+    return edited(
+        log,
+        List.of(),
+        (info, metrics) -> {
+          int executor = info.get("Index").asInt() % executors;
+          info.put("Executor ID", String.valueOf(executor)).put("Host", "node-" + executor);
+          long millis = metrics.get("Executor Run Time").asLong();
+          metrics.put("Executor Run Time", millis + (executor == 3 ? 60_000 : 0));
+        });
+  }
+
+  /** Gives the application so many cores, and makes every task take a minute. */
+  private Path onCluster(Path log, int cores, int taskCores, long gcMillis) throws IOException {
+    String cluster =
+        """
+        {"Event": "SparkListenerEnvironmentUpdate", "Spark Properties": {"spark.task.cpus": "%d"}}
+        {"Event": "SparkListenerExecutorAdded", "Executor ID": "1", "Executor Info": {"Total Cores": %d}}
+        """;
+    return edited(
+        log,
+        cluster.formatted(taskCores, cores).lines().toList(),
+        (info, metrics) -> metrics.put("Executor Run Time", 60_000).put("JVM GC Time", gcMillis));
+  }
+
+  /** The log after some more events, with each ended task's info and metrics changed. */
+  private Path edited(Path log, List<String> first, BiConsumer<ObjectNode, ObjectNode> change)
+      throws IOException {
+    List<String> lines = new ArrayList<>(first);
     for (String line : Files.readAllLines(log)) {
       JsonNode event = PlanJson.MAPPER.readTree(line);
-      if (event.has("Task Metrics")) {
-        int executor = event.at("/Task Info/Index").asInt() % executors;
-        ((ObjectNode) event.get("Task Info"))
-            .put("Executor ID", String.valueOf(executor))
-            .put("Host", "node-" + executor);
-        long millis = event.at("/Task Metrics/Executor Run Time").asLong();
-        ((ObjectNode) event.get("Task Metrics"))
-            .put("Executor Run Time", millis + (executor == 3 ? 60_000 : 0));
+      if (event.get("Task Metrics") instanceof ObjectNode metrics) {
+        change.accept((ObjectNode) event.get("Task Info"), metrics);
       }
       lines.add(event.toString());
     }
-    return Files.write(folder.resolve("slowed-" + executors), lines);
+    return Files.write(folder.resolve("edited"), lines);
   }
 
   @Test

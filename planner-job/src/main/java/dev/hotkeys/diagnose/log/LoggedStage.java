@@ -78,9 +78,9 @@ public final class LoggedStage {
     return partitions;
   }
 
-  /** The most cores that the application had while the stage ran. */
-  public int cores() {
-    return cores;
+  /** The most tasks that the application could run at once while the stage ran. */
+  public int slots() {
+    return cores / (int) Math.max(1, settings().number(Settings.Name.TASK_CORES));
   }
 
   /** From the first task's launch to the last task's end, summed over the attempts. */

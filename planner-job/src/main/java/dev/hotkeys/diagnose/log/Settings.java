@@ -24,6 +24,7 @@ public final class Settings {
     SHUFFLE_PARTITIONS("spark.sql.shuffle.partitions", "200"),
     INITIAL_PARTITIONS("spark.sql.adaptive.coalescePartitions.initialPartitionNum", "0"),
     FILE_SPLIT_SIZE("spark.sql.files.maxPartitionBytes", "128m"),
+    TASK_CORES("spark.task.cpus", "1"),
     SPECULATION("spark.speculation", "false"),
     HOT_KEYS_TABLE("spark.hotkeys.table", "warehouse/hot_keys");
 
