@@ -1,5 +1,6 @@
 package dev.hotkeys.cli;
 
+import dev.hotkeys.Decision;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.demo.Demo;
 import dev.hotkeys.text.TextTable;
@@ -31,6 +32,9 @@ final class DemoText {
                   key.salts()));
     }
     demo.alerts().forEach(alert -> text.say("Alert: ", alert.message() + "."));
+    for (Decision decision : demo.decisions()) {
+      text.say("Join:  ", decision.explanation() + ".");
+    }
     text.gap();
     TextTable table =
         new TextTable(

@@ -61,7 +61,12 @@ public record Demo(
       Distribution taskMillis,
       Distribution shuffleReadBytes) {}
 
+  /** The alerts and decisions are in the result. In the log, an alert would read as a failure. */
   public static Demo run(SparkSession spark, SampleJob job, Consumer<String> progress) {
+    return Silence.during(() -> planAndJoin(spark, job, progress));
+  }
+
+  private static Demo planAndJoin(SparkSession spark, SampleJob job, Consumer<String> progress) {
     progress.accept("Writing %s events".formatted(Units.count(job.events())));
     job.writeData(spark);
 
