@@ -46,9 +46,7 @@ final class DayOptions {
   }
 
   private static List<LocalDate> range(LocalDate first, LocalDate last) {
-    if (first.isAfter(last)) {
-      throw HotKeysException.badInput("--from " + first + " is after --to " + last, "Swap them");
-    }
+    Ranges.inOrder(first, last);
     if (first.getYear() < 1 || last.getYear() > 9999) {
       throw HotKeysException.badInput(
           "A plan cannot be dated " + (first.getYear() < 1 ? first : last),

@@ -43,10 +43,7 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (rows < FEWEST_ROWS || rows > MOST_ROWS) {
-      throw HotKeysException.badInput(
-          "--rows is " + rows, "Give a number from %d to %d".formatted(FEWEST_ROWS, MOST_ROWS));
-    }
+    Ranges.within("--rows", rows, FEWEST_ROWS, MOST_ROWS);
     return target == null ? compare() : write(target.toAbsolutePath().normalize());
   }
 

@@ -1,6 +1,5 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.HotKeysException;
 import dev.hotkeys.diagnose.Comparison;
 import dev.hotkeys.diagnose.Diagnosis;
 import dev.hotkeys.diagnose.DiagnosisPage;
@@ -15,7 +14,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Say from a Spark event log why a job is slow, and what to do. Starts no Spark.")
+    description = "Says from an event log why a job is slow, and what to do. It starts no Spark.")
 final class DiagnoseCommand implements Callable<Integer> {
   private static final int MAX_STAGES = 1000;
 
@@ -46,10 +45,7 @@ final class DiagnoseCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if (stages < 1 || stages > MAX_STAGES) {
-      throw HotKeysException.badInput(
-          "--stages is " + stages, "Give a number from 1 to " + MAX_STAGES);
-    }
+    Ranges.within("--stages", stages, 1, MAX_STAGES);
     Page.checkName("--html", html);
     Diagnosis first = read(log, stages);
     if (later == null) {

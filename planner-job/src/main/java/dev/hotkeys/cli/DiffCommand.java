@@ -33,12 +33,10 @@ final class DiffCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PlanTable table = tableOptions.open();
-    String plan = tableOptions.plan();
     PlanVersion later =
         to != null
             ? named(table, to)
-            : VersionOptions.firstReadable(table, table.versions(plan), console)
-                .orElseThrow(() -> Fallback.missing(table, plan, " that can be read"));
+            : VersionOptions.newestReadable(table, tableOptions.plan(), console);
     Diff diff = Diff.between(from != null ? named(table, from) : before(table, later.id()), later);
     if (console.wantsJson()) {
       console.printJson(diff);

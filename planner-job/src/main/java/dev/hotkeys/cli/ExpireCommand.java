@@ -1,6 +1,5 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.HotKeysException;
 import dev.hotkeys.publish.Expiry;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
@@ -18,7 +17,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Delete old versions of a plan. The newest always stays.")
+@Command(description = "Deletes old versions of a plan. The newest always stays.")
 final class ExpireCommand implements Callable<Integer> {
   @Mixin private TableOptions table;
   @Mixin private LockOption lock;
@@ -48,10 +47,10 @@ final class ExpireCommand implements Callable<Integer> {
 
     Expiry expiry() {
       if (days != null) {
-        return Expiry.keepDays(positive("--keep-days", days), LocalDate.now(ZoneOffset.UTC));
+        return Expiry.keepDays(Ranges.positive("--keep-days", days), LocalDate.now(ZoneOffset.UTC));
       }
       if (count != null) {
-        return Expiry.keepVersions(positive("--keep", count));
+        return Expiry.keepVersions(Ranges.positive("--keep", count));
       }
       return before != null
           ? Expiry.before(before)
@@ -92,7 +91,7 @@ final class ExpireCommand implements Callable<Integer> {
       console.out().println("No version of " + table.plan() + " is old enough to expire.");
       return;
     }
-    TextTable lines = new TextTable("date", "version", ">size");
+    TextTable lines = new TextTable("DATE", "VERSION", ">SIZE");
     versions.forEach(gone -> lines.add(gone.date(), gone.version(), Units.bytes(gone.bytes())));
     console.out().print(lines);
     console
@@ -102,12 +101,5 @@ final class ExpireCommand implements Callable<Integer> {
             Units.count(versions.size()),
             versions.size() == 1 ? "version" : "versions",
             Units.bytes(bytes));
-  }
-
-  private static int positive(String option, int value) {
-    if (value < 1) {
-      throw HotKeysException.badInput(option + " is " + value, "Give 1 or more");
-    }
-    return value;
   }
 }

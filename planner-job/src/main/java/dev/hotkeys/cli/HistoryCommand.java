@@ -1,7 +1,6 @@
 package dev.hotkeys.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.hotkeys.HotKeysException;
 import dev.hotkeys.lookup.Fallback;
 import dev.hotkeys.lookup.PlanTable;
 import dev.hotkeys.report.Stored;
@@ -37,12 +36,8 @@ final class HistoryCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if (from.isAfter(to)) {
-      throw HotKeysException.badInput("--from " + from + " is after --to " + to, "Swap them");
-    }
-    if (limit < 1) {
-      throw HotKeysException.badInput("--limit is " + limit, "Use 1 or more");
-    }
+    Ranges.inOrder(from, to);
+    Ranges.positive("--limit", limit);
     PlanTable table = tableOptions.open();
     List<VersionId> all = table.versions(tableOptions.plan()).toList();
     if (all.isEmpty()) {

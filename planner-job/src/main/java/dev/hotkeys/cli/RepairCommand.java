@@ -14,8 +14,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Check every version, and rebuild lost or damaged manifests from Hudi.",
-      "Fails if a version is left that cannot be read."
+      "Checks every version, and rebuilds lost or damaged manifests from Hudi.",
+      "It fails if a version is left that cannot be read."
     })
 final class RepairCommand implements Callable<Integer> {
   @Option(names = "--table", required = true, paramLabel = "PATH", description = "The table.")
@@ -43,7 +43,7 @@ final class RepairCommand implements Callable<Integer> {
     } else if (findings.isEmpty()) {
       console.out().println("Every version of " + String.join(", ", plans) + " is whole.");
     } else {
-      TextTable lines = new TextTable("plan", "date", "version", "outcome", "reason");
+      TextTable lines = new TextTable("PLAN", "DATE", "VERSION", "OUTCOME", "REASON");
       for (Finding found : findings) {
         lines.add(found.plan(), found.date(), found.version(), found.outcome(), found.reason());
       }

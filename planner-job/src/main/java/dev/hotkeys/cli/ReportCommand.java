@@ -1,9 +1,7 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.HotKeysException;
 import dev.hotkeys.alert.RuleSettings;
 import dev.hotkeys.config.PlannerSettings;
-import dev.hotkeys.lookup.Fallback;
 import dev.hotkeys.lookup.PlanTable;
 import dev.hotkeys.notify.AlertSettings;
 import dev.hotkeys.page.Page;
@@ -12,7 +10,6 @@ import dev.hotkeys.report.ReportPage;
 import dev.hotkeys.report.Trend;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
-import dev.hotkeys.text.Units;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -60,16 +57,15 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    checkRange("--partitions", partitions, MAX_PARTITIONS);
-    checkRange("--days", days, MAX_DAYS);
+    Ranges.within("--partitions", partitions, 1, MAX_PARTITIONS);
+    Ranges.within("--days", days, 1, MAX_DAYS);
     Page.checkName("--out", out);
     PlanTable table = tableOptions.open();
     String plan = tableOptions.plan();
     PlanVersion version =
         versionOptions.given()
             ? versionOptions.read(table, plan, console)
-            : VersionOptions.firstReadable(table, table.versions(plan), console)
-                .orElseThrow(() -> Fallback.missing(table, plan, " that can be read"));
+            : VersionOptions.newestReadable(table, plan, console);
     Trend trend = Trend.upTo(table, version, days, rules(plan));
     trend.problems().forEach(problem -> console.progress("warn: " + problem));
 
@@ -94,11 +90,5 @@ final class ReportCommand implements Callable<Integer> {
                     .plans()
                     .get(0))
             .rules();
-  }
-
-  private static void checkRange(String option, int value, int most) {
-    if (value < 1 || value > most) {
-      throw HotKeysException.badInput(option + " is " + value, "Use 1 to " + Units.count(most));
-    }
   }
 }

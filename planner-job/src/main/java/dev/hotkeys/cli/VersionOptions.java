@@ -47,6 +47,11 @@ final class VersionOptions {
         : dated(table, plan, date, console);
   }
 
+  static PlanVersion newestReadable(PlanTable table, String plan, Console console) {
+    return firstReadable(table, table.versions(plan), console)
+        .orElseThrow(() -> Fallback.missing(table, plan, " that can be read"));
+  }
+
   /** The first of these that can be read, with a warning for each one before it. */
   static Optional<PlanVersion> firstReadable(
       PlanTable table, Stream<VersionId> ids, Console console) {

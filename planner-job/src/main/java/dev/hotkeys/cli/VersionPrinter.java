@@ -47,7 +47,8 @@ final class VersionPrinter {
   }
 
   static String describe(Alert alert) {
-    String keys = alert.keys().isEmpty() ? "" : " Keys: " + String.join(", ", alert.keys());
+    List<String> labels = alert.keys().stream().map(VersionPrinter::abbreviate).toList();
+    String keys = labels.isEmpty() ? "" : " Keys: " + String.join(", ", labels);
     return "%s %s: %s %s%s"
         .formatted(
             alert.level(), alert.rule(), sentence(alert.message()), sentence(alert.action()), keys);

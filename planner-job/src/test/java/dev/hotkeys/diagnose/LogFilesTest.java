@@ -159,7 +159,7 @@ class LogFilesTest {
     String deep = "{\"Event\":\"Other\",\"a\":" + "[".repeat(100_000);
     assertRefused("nested over 2000", Files.writeString(folder.resolve("deep"), deep));
     assertRefused("ends in .html", "--html", log, log);
-    assertRefused("Give a number from 1", log, "--stages", 0);
+    assertRefused("Use 1 to 1,000", log, "--stages", 0);
   }
 
   private static void assertRefused(String message, Object... arguments) {
