@@ -2,11 +2,16 @@ package dev.hotkeys.publish;
 
 import static dev.hotkeys.benchmarks.table.Versions.PLAN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.Rule;
 import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.PublishingProcess;
 import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.Alert;
+import dev.hotkeys.schema.Alert.Level;
 import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.Cli;
@@ -16,21 +21,27 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * A table that the planner wrote in format version 1, from the configuration beside it. Every later
- * release must read it and write to it, so neither it nor its {@code expected.json} may change.
+ * Tables that the planner wrote in format version 1, each from the configuration beside it. Every
+ * later release must read and write them, so neither a table nor its {@code expected.json} may
+ * change.
  */
 class FormatOneTest {
   private static final Path FIXTURE =
       Path.of(System.getProperty("root.directory"), "schemas/src/test/fixtures/format-1");
   private static final LocalTable TABLE = new LocalTable(FIXTURE.resolve("table"));
 
-  @Test
-  void everyVersionReadsAsItWasPublished() throws IOException {
-    PlanTable reader = TABLE.reader();
+  @ParameterizedTest
+  @ValueSource(strings = {"", "alerts"})
+  void everyVersionReadsAsItWasPublished(String name) throws IOException {
+    Path fixture = FIXTURE.resolve(name);
+    PlanTable reader = new LocalTable(fixture.resolve("table")).reader();
     List<JsonNode> read = new ArrayList<>();
     for (String plan : reader.plans()) {
       reader.versions(plan).map(reader::read).map(PlanJson::toJson).forEach(read::add);
@@ -38,7 +49,21 @@ class FormatOneTest {
 
     assertHolds(
         PlanJson.MAPPER.readTree(read.toString()),
-        PlanJson.MAPPER.readTree(FIXTURE.resolve("expected.json").toFile()));
+        PlanJson.MAPPER.readTree(fixture.resolve("expected.json").toFile()));
+  }
+
+  /** Baselines leave out the days on which a rule fired, and so must go on recognizing them. */
+  @Test
+  void theRulesKnowTheirStoredAlerts() {
+    Day day = Day.of(new LocalTable(FIXTURE.resolve("alerts/table")).readAll().get(0));
+    assertThat(Stream.of(Rule.values()).flatMap(rule -> day.alert(rule).stream()))
+        .extracting(Alert::level, Alert::value, Alert::baseline, Alert::keys)
+        .containsExactly(
+            tuple(Level.WARN, 0.12, null, List.of()),
+            tuple(Level.ERROR, 1.0, 0.0, List.of("'N/A'")),
+            tuple(Level.WARN, 1.0, 0.0, List.of("'l\\'é\"😀'")),
+            tuple(Level.ERROR, 1.0, 0.0, List.of("'N/A'")),
+            tuple(Level.WARN, 1.0, 0.0, List.of()));
   }
 
   @Test
