@@ -62,7 +62,7 @@ public record AlertSettings(
         address(alerts, "webhook"),
         alerts.flag("send-keys"),
         timeout(alerts),
-        metrics.optionalText("directory").map(directory -> Path.of(directory.text())),
+        receiver(metrics, "directory").map(Path::of),
         address(metrics, "pushgateway"),
         job);
   }
@@ -152,28 +152,34 @@ public record AlertSettings(
     return timeout;
   }
 
-  /** A blank address is none: schedulers pass an unset secret as an empty variable. */
   private static Optional<Address> address(Block block, String name) {
+    return receiver(block, name)
+        .map(
+            text ->
+                Address.parse(text)
+                    .orElseThrow(
+                        () ->
+                            block.refuse(
+                                name,
+                                "is not an HTTP address (it is not shown, as it may be a secret)",
+                                "Write it as \"https://host/path\", with special characters"
+                                    + " percent-encoded")));
+  }
+
+  /** A blank receiver is none: schedulers pass an unset value as an empty variable. */
+  private static Optional<String> receiver(Block block, String name) {
     if (!block.has(name)) {
       return Optional.empty();
     }
     List<Setting> written = block.texts(name);
     if (written.size() != 1) {
-      throw block.refuse(name, "is a list", "Give one address");
+      throw block.refuse(name, "is a list", "Give one value");
     }
     String text = written.get(0).text().strip();
     if (text.isEmpty()) {
       LOG.warn("The {} setting of the alerts is empty, so nothing is sent there", name);
       return Optional.empty();
     }
-    return Optional.of(
-        Address.parse(text)
-            .orElseThrow(
-                () ->
-                    block.refuse(
-                        name,
-                        "is not an HTTP address (it is not shown, as it may be a secret)",
-                        "Write it as \"https://host/path\", with special characters"
-                            + " percent-encoded")));
+    return Optional.of(text);
   }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.hotkeys.alert.Judgement;
 import dev.hotkeys.alert.MadeUp;
 import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.testing.Docs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -160,6 +161,18 @@ class NotifierTest {
         .hasMessageContaining(message)
         .hasMessageNotContaining("hush")
         .hasNoCause();
+  }
+
+  @Test
+  void anEmptyVariableNamesNoReceiver() {
+    String blank = "webhook = \"\", metrics { directory = \"\", pushgateway = \" \" }";
+    assertThat(MadeUp.settings(blank).hasReceiver()).isFalse();
+  }
+
+  @Test
+  void theBodyHasTheFieldsThatTheDocsShow() {
+    night(0, share(0.32));
+    Docs.assertHasFields(receiver.accepted.get(0), "docs/alerts.md");
   }
 
   private void night(int day, MadeUp version) {
