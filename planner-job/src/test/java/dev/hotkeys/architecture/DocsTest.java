@@ -1,13 +1,22 @@
 package dev.hotkeys.architecture;
 
+import static dev.hotkeys.testing.Docs.ROOT;
+import static dev.hotkeys.testing.Docs.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.config.PlannerSettings;
+import dev.hotkeys.notify.AlertSettings;
 import dev.hotkeys.testing.Cli;
+import dev.hotkeys.testing.Docs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -17,9 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The docs match the product. */
 class DocsTest {
-  private static final Path ROOT = Path.of(System.getProperty("root.directory"));
   private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
-  private static final Pattern CODE = Pattern.compile("(?s)```(?:java|python)\n(.*?)```");
   private static final Pattern COMMAND =
       Pattern.compile("(?m)^(?:\\$ )?(?:deploy/)?hotkeys ([a-z]+)((?:.*\\\\\n)*.*)");
   private static final Pattern OPTION = Pattern.compile("(?<= )--[a-z-]+");
@@ -52,9 +59,8 @@ class DocsTest {
   @MethodSource("pages")
   void everyLineOfExampleCodeIsInATest(Path page) {
     assertThat(
-            CODE.matcher(read(page))
-                .results()
-                .flatMap(block -> block.group(1).lines())
+            Docs.blocks(page, "java|python").stream()
+                .flatMap(String::lines)
                 .filter(line -> !TESTED_CODE.contains(withoutSpace(line.replaceAll("// .*", "")))))
         .isEmpty();
   }
@@ -72,12 +78,27 @@ class DocsTest {
     }
   }
 
+  /** A block is a whole file, or settings of one plan. */
+  @ParameterizedTest
+  @MethodSource("pages")
+  void everyExampleConfigurationLoads(Path page) {
+    for (String block : Docs.blocks(page, "hocon")) {
+      Config written = ConfigFactory.parseString(block).resolve();
+      Config plan = written.withFallback(ConfigFactory.parseString("source.path = x, key = id"));
+      List<PlanSettings> plans =
+          written.hasPath("hotkeys")
+              ? PlannerSettings.of(written.getObject("hotkeys")).plans()
+              : List.of(PlannerSettings.standalone("example", plan.root()));
+      assertThat(plans.stream().map(AlertSettings::of)).isNotEmpty();
+    }
+  }
+
   private static List<String> anchors(Path page) {
     return read(page)
         .lines()
         .filter(line -> line.startsWith("#"))
         .map(line -> line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
-        .map(anchor -> anchor.toLowerCase(java.util.Locale.ROOT))
+        .map(anchor -> anchor.toLowerCase(Locale.ROOT))
         .toList();
   }
 
@@ -88,14 +109,6 @@ class DocsTest {
   private static Stream<Path> files(Path folder, String name) {
     try (Stream<Path> all = Files.walk(folder)) {
       return all.filter(file -> file.toString().matches(name)).toList().stream();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static String read(Path file) {
-    try {
-      return Files.readString(file);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
