@@ -1,12 +1,15 @@
 package dev.hotkeys.publish;
 
-import java.io.Closeable;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.client.HdfsDataOutputStream;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.ipc.RemoteException;
 
 /**
@@ -29,9 +32,10 @@ final class LeaseLock extends PolledLock {
   }
 
   @Override
-  Optional<Closeable> tryNow() throws IOException {
+  Optional<Hold> tryNow() throws IOException {
     try {
-      return Optional.of(files.exists(file) ? files.append(file) : files.create(file, false));
+      return Optional.of(
+          new Lease(files.exists(file) ? files.append(file) : files.create(file, false)));
     } catch (FileAlreadyExistsException createdMeanwhile) {
       return Optional.empty();
     } catch (RemoteException e) {
@@ -39,6 +43,24 @@ final class LeaseLock extends PolledLock {
         return Optional.empty();
       }
       throw e;
+    }
+  }
+
+  private record Lease(FSDataOutputStream file) implements Hold {
+    /** The name node takes a file's length only from the holder of its lease. */
+    @Override
+    public void check() throws IOException {
+      if (file instanceof HdfsDataOutputStream hdfs) {
+        hdfs.hsync(EnumSet.of(HdfsDataOutputStream.SyncFlag.UPDATE_LENGTH));
+      }
+    }
+
+    /**
+     * A lease that cannot be given back has run out or soon will, which undoes no finished work.
+     */
+    @Override
+    public void close() {
+      IOUtils.closeStream(file);
     }
   }
 }

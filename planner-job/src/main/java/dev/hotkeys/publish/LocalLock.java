@@ -3,7 +3,6 @@ package dev.hotkeys.publish;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -29,7 +28,7 @@ final class LocalLock extends PolledLock {
   }
 
   @Override
-  Optional<Closeable> tryNow() throws IOException {
+  Optional<Hold> tryNow() throws IOException {
     Path folder = Files.createDirectories(Objects.requireNonNull(file.getParent()));
     Path real = folder.toRealPath().resolve(file.getFileName());
     synchronized (HELD) {

@@ -1,6 +1,5 @@
 package dev.hotkeys.publish;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,13 +12,12 @@ abstract class PolledLock implements TableLock {
     this.pauseMillis = pauseMillis;
   }
 
-  abstract Optional<Closeable> tryNow() throws IOException;
+  abstract Optional<Hold> tryNow() throws IOException;
 
   @Override
-  public final Optional<Closeable> tryAcquire(Duration wait)
-      throws IOException, InterruptedException {
+  public final Optional<Hold> tryAcquire(Duration wait) throws IOException, InterruptedException {
     long start = System.nanoTime();
-    Optional<Closeable> held = tryNow();
+    Optional<Hold> held = tryNow();
     while (held.isEmpty() && System.nanoTime() - start < wait.toNanos()) {
       Thread.sleep(pauseMillis);
       held = tryNow();

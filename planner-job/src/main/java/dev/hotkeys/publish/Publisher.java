@@ -10,7 +10,6 @@ import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.schema.TableRows;
 import dev.hotkeys.schema.VersionId;
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -165,9 +164,9 @@ public final class Publisher implements AutoCloseable {
         table,
         () -> {
           HudiTable hudi = loading.join();
-          try (Closeable unused = lock.acquire(table, LOCK_PATIENCE)) {
+          try (TableLock.Hold hold = lock.acquire(table, LOCK_PATIENCE)) {
             TableLocation.claim(table);
-            return work.run(hudi);
+            return work.run(new LockedTable(hudi, hold, table));
           }
         });
   }

@@ -15,8 +15,14 @@ import org.slf4j.LoggerFactory;
 interface TableLock {
   String FILE = TableLayout.HOME + "/lock";
 
-  /** Waits about this long at most. Closing the result frees the lock. */
-  Optional<? extends Closeable> tryAcquire(Duration wait) throws IOException, InterruptedException;
+  /** One turn with the lock. Closing it frees the lock. */
+  interface Hold extends Closeable {
+    /** Fails if the lock has run out, as a lease or a session does while its holder is paused. */
+    default void check() throws IOException {}
+  }
+
+  /** Waits about this long at most. */
+  Optional<Hold> tryAcquire(Duration wait) throws IOException, InterruptedException;
 
   /** Fails now, and not at the first write, if the setting cannot lock this table. */
   static TableLock of(PlanTable table, LockSetting setting) {
@@ -41,10 +47,10 @@ interface TableLock {
             + " time, or else to zookeeper://HOST:2181/PATH");
   }
 
-  default Closeable acquire(PlanTable table, Duration patience) throws IOException {
+  default Hold acquire(PlanTable table, Duration patience) throws IOException {
     try {
       Duration quiet = patience.dividedBy(60);
-      Optional<? extends Closeable> held = tryAcquire(quiet);
+      Optional<Hold> held = tryAcquire(quiet);
       if (held.isEmpty()) {
         LoggerFactory.getLogger(TableLock.class).info("Waiting for another writer of {}", table);
         held = tryAcquire(patience.minus(quiet));

@@ -3,7 +3,6 @@ package dev.hotkeys.publish;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.hotkeys.HotKeysException;
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -38,13 +37,14 @@ final class ZooKeeperLock implements TableLock {
   }
 
   @Override
-  public Optional<Closeable> tryAcquire(Duration wait) throws IOException, InterruptedException {
+  public Optional<Hold> tryAcquire(Duration wait) throws IOException, InterruptedException {
     CuratorFramework client = newClient();
     boolean held = false;
     try {
       connect(client);
-      held = new InterProcessMutex(client, address.path()).acquire(wait.toMillis(), MILLISECONDS);
-      return held ? Optional.of(client) : Optional.empty();
+      Turn turn = new Turn(client, address.path());
+      held = turn.acquire(wait.toMillis(), MILLISECONDS);
+      return held ? Optional.of(turn) : Optional.empty();
     } catch (InterruptedException | HotKeysException e) {
       throw e;
     } catch (Exception e) { // All that Curator declares.
@@ -53,6 +53,31 @@ final class ZooKeeperLock implements TableLock {
       if (!held) {
         client.close();
       }
+    }
+  }
+
+  /** For the thread that acquired it. */
+  private static final class Turn extends InterProcessMutex implements Hold {
+    private final CuratorFramework client;
+
+    Turn(CuratorFramework client, String path) {
+      super(client, path);
+      this.client = client;
+    }
+
+    /** The holder's node goes with its session, even if Curator has since begun another. */
+    @Override
+    public void check() throws IOException {
+      try {
+        client.getData().forPath(getLockPath());
+      } catch (Exception e) { // All that Curator declares.
+        throw new IOException(e);
+      }
+    }
+
+    @Override
+    public void close() {
+      client.close();
     }
   }
 

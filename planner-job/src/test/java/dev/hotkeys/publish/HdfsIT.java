@@ -7,10 +7,13 @@ import dev.hotkeys.benchmarks.table.PublishingProcess;
 import dev.hotkeys.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -51,6 +54,15 @@ class HdfsIT {
       LockContract.check(root + "/locked", "auto");
     } finally {
       setLeaseSeconds(60);
+    }
+  }
+
+  @Test
+  void aHolderWhoseLeaseWasRecoveredWritesNothing() throws Exception {
+    try (var other = FileSystem.newInstance(URI.create(root), new Configuration())) {
+      var lock = new org.apache.hadoop.fs.Path(root + "/lost/" + TableLock.FILE);
+      LockContract.checkLoss(
+          root + "/lost", "auto", () -> ((DistributedFileSystem) other).recoverLease(lock));
     }
   }
 

@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.benchmarks.table.ChildJvm;
+import dev.hotkeys.hudi.HudiTable;
 import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.schema.TableLayout;
 import java.io.Closeable;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 
 /** What every kind of lock must do, tried against a holder in another process. */
@@ -31,6 +36,23 @@ final class LockContract {
       }
     }
     lock.tryAcquire(Duration.ofSeconds(1)).orElseThrow().close();
+  }
+
+  /** A holder whose lock is taken away finds out before it writes. */
+  static void checkLoss(String location, String setting, Callable<?> takeAway) throws Exception {
+    PlanTable table = PlanTable.open(new Configuration(), location);
+    HudiTable hudi = HudiTable.open(table.hadoop(), TableLocation.definition(table));
+    String partition = TableLayout.partition("lost", LocalDate.EPOCH);
+
+    try (var hold =
+        TableLock.of(table, LockSetting.parse(setting)).acquire(table, Duration.ofSeconds(9))) {
+      HudiTable locked = new LockedTable(hudi, hold, table);
+      assertThat(locked.committedFiles(List.of(partition))).isEmpty();
+      takeAway.call();
+      assertThatThrownBy(() -> locked.insert(partition, instant -> List.of()))
+          .hasMessageContaining("has lost the lock");
+    }
+    assertThat(table.files().exists(table.resolve(".hoodie/hoodie.properties"))).isFalse();
   }
 
   public static void main(String[] arguments) throws Exception {

@@ -27,6 +27,7 @@ class ZooKeeperIT {
 
   @TempDir Path folder;
   private ServerCnxnFactory server;
+  private ZooKeeperServer zooKeeper;
   private String setting;
   private LocalTable table;
 
@@ -36,7 +37,8 @@ class ZooKeeperIT {
     server =
         ServerCnxnFactory.createFactory(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 50);
-    server.startup(new ZooKeeperServer(data, data, TICK_MILLIS));
+    zooKeeper = new ZooKeeperServer(data, data, TICK_MILLIS);
+    server.startup(zooKeeper);
     setting = "zookeeper://127.0.0.1:" + server.getLocalPort() + "/locks/hot_keys";
     table = new LocalTable(folder.resolve("table"));
   }
@@ -49,6 +51,21 @@ class ZooKeeperIT {
   @Test
   void theLockIsExclusiveAndEndsWithItsHolder() throws Exception {
     LockContract.check(table.root().toString(), setting);
+  }
+
+  @Test
+  void aHolderWhoseSessionHasExpiredWritesNothing() throws Exception {
+    LockContract.checkLoss(
+        table.root().toString(),
+        setting,
+        () -> {
+          var sessions = zooKeeper.getZKDatabase().getSessions();
+          List.copyOf(sessions).forEach(session -> zooKeeper.expire(session));
+          while (!zooKeeper.getZKDatabase().getSessions().isEmpty()) {
+            Thread.sleep(10);
+          }
+          return null;
+        });
   }
 
   @Test
