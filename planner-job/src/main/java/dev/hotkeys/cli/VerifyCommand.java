@@ -1,14 +1,11 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.HotKeysException;
 import dev.hotkeys.HotKeysExtension;
+import dev.hotkeys.config.TextFile;
 import dev.hotkeys.match.Installation;
-import dev.hotkeys.text.Units;
 import dev.hotkeys.verify.SqlFile;
 import dev.hotkeys.verify.Verification;
 import dev.hotkeys.verify.Verifier;
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,7 +30,6 @@ import picocli.CommandLine.TypeConversionException;
         "Runs a query with rewrites on and off, and compares the rows and the cost. Writes nothing.",
     sortOptions = false)
 final class VerifyCommand implements Callable<Integer> {
-  private static final long MAX_FILE_BYTES = 4 << 20;
   private static final String EXTENSIONS = "spark.sql.extensions";
 
   @Parameters(
@@ -107,7 +103,8 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    SqlFile sql = SqlFile.parse(file.toString(), read());
+    String text = TextFile.read("the SQL file", file.toString(), () -> Files.newInputStream(file));
+    SqlFile sql = SqlFile.parse(file.toString(), text);
     try (CommandSpark spark = CommandSpark.start("verify", withExtension())) {
       // In a session of its own, the file's settings and views reach nothing else.
       SparkSession session = spark.session().newSession();
@@ -148,22 +145,6 @@ final class VerifyCommand implements Callable<Integer> {
     String ours = HotKeysExtension.class.getName();
     String given = settings.get(EXTENSIONS, ours);
     return settings.set(EXTENSIONS, given.contains(ours) ? given : given + "," + ours);
-  }
-
-  private String read() {
-    try {
-      if (Files.size(file) > MAX_FILE_BYTES) {
-        throw HotKeysException.badInput(
-            file + " is larger than " + Units.bytes(MAX_FILE_BYTES),
-            "Check that it is the SQL file");
-      }
-      return StringUtils.removeStart(Files.readString(file), "\uFEFF");
-    } catch (CharacterCodingException e) {
-      throw HotKeysException.badInput(file + " is not UTF-8 text", "Save it as UTF-8", e);
-    } catch (IOException e) {
-      throw HotKeysException.badInput(
-          "Cannot read " + file, "Name a file on this machine that holds the job's SQL", e);
-    }
   }
 
   static final class Time implements ITypeConverter<Duration> {

@@ -19,8 +19,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URL;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,9 +32,6 @@ import org.apache.hadoop.fs.Path;
  */
 final class ConfigFile
     implements ConfigIncluder, ConfigIncluderFile, ConfigIncluderURL, ConfigIncluderClasspath {
-  /** For a file and all that it includes. */
-  static final int MAX_BYTES = 4 << 20;
-
   static final int MAX_FILES = 256;
 
   private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'.+?'(?!\\w)");
@@ -142,29 +137,14 @@ final class ConfigFile
   }
 
   private String read() {
-    try (InputStream in = open()) {
-      byte[] content = in.readNBytes(MAX_BYTES + 1);
-      sizes.add(content.length);
-      if (sizes.stream().mapToInt(Integer::intValue).sum() > MAX_BYTES) {
-        throw HotKeysException.badInput(
-            (includers.isEmpty() ? location : includers.get(0) + " with its includes")
-                + " is larger than "
-                + Units.bytes(MAX_BYTES),
-            "Check that it is the configuration file");
-      }
-      return UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(content))
-          .toString()
-          .replaceAll("\r\n?", "\n");
-    } catch (CharacterCodingException e) {
-      throw HotKeysException.badInput(location + " is not UTF-8 text", "Save it as UTF-8", e);
-    } catch (IOException | IllegalArgumentException e) {
+    String text = TextFile.read("the configuration", location, this::open);
+    sizes.add(text.getBytes(UTF_8).length);
+    if (sizes.stream().mapToInt(Integer::intValue).sum() > TextFile.MAX_BYTES) {
       throw HotKeysException.badInput(
-          "Cannot read the configuration " + location + ": " + e.getMessage(),
-          "Give a local file or a Hadoop path",
-          e);
+          includers.get(0) + " with its includes is larger than " + Units.bytes(TextFile.MAX_BYTES),
+          "Include less");
     }
+    return text.replaceAll("\r\n?", "\n");
   }
 
   /** A local file comes first: that is where {@code spark-submit --files} puts one. */

@@ -55,7 +55,7 @@ class LimitsTest {
     Files.writeString(folder.resolve("small.conf"), "a = 1");
     assertThat(load("include file(\"small.conf\")").getInt("a")).isEqualTo(1);
     assertRefused("include \"small.conf\"\n".repeat(ConfigFile.MAX_FILES), "more than 256 files");
-    Files.writeString(folder.resolve("half.conf"), "#".repeat(ConfigFile.MAX_BYTES / 2));
+    Files.writeString(folder.resolve("half.conf"), "#".repeat(TextFile.MAX_BYTES / 2));
     assertRefused("include \"half.conf\"\n".repeat(2), "with its includes is larger than 4.0 MiB");
   }
 

@@ -134,7 +134,7 @@ class PlannerSettingsTest {
     Path wide = Files.writeString(folder.resolve("wide.conf"), TEMPLATE, UTF_16);
     assertThatThrownBy(() -> PlannerSettings.load(HADOOP, wide.toString()))
         .hasMessageContaining("Save it as UTF-8");
-    assertThatThrownBy(() -> load("#".repeat(ConfigFile.MAX_BYTES + 1)))
+    assertThatThrownBy(() -> load("#".repeat(TextFile.MAX_BYTES + 1)))
         .hasMessageContaining("is larger than 4.0 MiB");
     assertThatThrownBy(() -> load("a=" + "[".repeat(100_000))).hasMessageContaining("too deeply");
     assertThatThrownBy(() -> load("include \"test.conf\"")).isInstanceOf(HotKeysException.class);
