@@ -13,7 +13,7 @@ public final class Secrets {
           + "|secret|token|signature|\\bsig|credential|(?:access|account|api|private)[._-]?key)"
           + "[\\w.-]{0,32}";
   private static final String QUOTED = "(?:'[^']*+')++|(?:\"[^\"]*+\")++";
-  private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + NAME + "$");
+  private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + NAME);
 
   /** In each, the first group leads up to the secret, and the second is the secret. */
   private static final List<Pattern> FORMS =

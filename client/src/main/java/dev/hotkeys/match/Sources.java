@@ -1,10 +1,9 @@
 package dev.hotkeys.match;
 
 import dev.hotkeys.catalyst.Leaves;
+import dev.hotkeys.schema.DatePlaceholder;
 import dev.hotkeys.schema.Input;
 import java.util.List;
-import java.util.Objects;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.GlobPattern;
@@ -13,8 +12,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Whether a scan reads what a plan profiled, on any date. */
 final class Sources {
-  private static final Pattern DATE = Pattern.compile("\\{date(?::([^{}]+))?}");
-
   private static final Pattern FIELD = Pattern.compile("'([^']*)'|[A-Za-z]+");
 
   private Sources() {}
@@ -35,7 +32,7 @@ final class Sources {
    */
   private static boolean overlap(Path root, String pattern) {
     List<String> scanned = segments(root.toString());
-    List<String> profiled = segments(DATE.matcher(pattern).replaceAll(Sources::anyDate));
+    List<String> profiled = segments(DatePlaceholder.replace(pattern, Sources::anyDate));
     for (int i = 0; i < profiled.size(); i++) {
       String wanted = profiled.get(i);
       boolean agrees =
@@ -50,15 +47,11 @@ final class Sources {
   }
 
   /** A glob for {@code {date}} or {@code {date:yyyy/MM/dd}}: digits for each field. */
-  private static String anyDate(MatchResult placeholder) {
-    String format = Objects.requireNonNullElse(placeholder.group(1), "yyyy-MM-dd");
-    String glob =
-        FIELD
-            .matcher(format)
-            .replaceAll(
-                field ->
-                    field.group(1) == null ? "[0-9]*" : Matcher.quoteReplacement(field.group(1)));
-    return Matcher.quoteReplacement(glob);
+  private static String anyDate(String format) {
+    return FIELD
+        .matcher(format)
+        .replaceAll(
+            field -> field.group(1) == null ? "[0-9]*" : Matcher.quoteReplacement(field.group(1)));
   }
 
   private static boolean matchesGlob(String glob, String name) {

@@ -1,5 +1,6 @@
 package dev.hotkeys.cli;
 
+import dev.hotkeys.source.SparkLog;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
@@ -37,7 +38,13 @@ final class CommandSpark implements AutoCloseable {
       EMBEDDED.forEach(settings::setIfMissing);
     }
     settings.setIfMissing("spark.app.name", "hotkeys " + command);
-    return new CommandSpark(SparkSession.builder().config(settings).getOrCreate(), true);
+    if (settings.get("spark.master").matches("local(\\[.*)?")) {
+      // The executor is this process, which Spark would end, with status 52, on a lack of memory.
+      settings.setIfMissing("spark.executor.killOnFatalError.depth", "0");
+    }
+    SparkSession session = SparkSession.builder().config(settings).getOrCreate();
+    SparkLog.redact();
+    return new CommandSpark(session, true);
   }
 
   SparkSession session() {

@@ -2,6 +2,7 @@ package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.source.SparkErrors;
 
 /** Puts any exception into the words and the exit status that a user gets. */
 final class Failures {
@@ -15,6 +16,9 @@ final class Failures {
         return known;
       }
       root = cause;
+    }
+    if (SparkErrors.isOutOfMemory(thrown)) {
+      return SparkErrors.outOfMemory("", thrown);
     }
     String message = String.valueOf(root.getMessage()).lines().findFirst().orElse("");
     return HotKeysException.failed(

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
@@ -26,6 +27,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Block {
   private static final String AUTO = "auto";
   private static final String PROBE = "value";
+  private static final Pattern CIPHER_WITH_TEXT =
+      Pattern.compile("(?i)(?:en|de)crypt\\w{0,32}+`?\\s{0,32}+\\([^'\"]{0,4096}+['\"]");
 
   private final String path;
   private final ConfigObject values;
@@ -104,6 +107,28 @@ public final class Block {
 
   public Optional<Setting> optionalText(String name) {
     return has(name) ? Optional.of(text(name)) : Optional.empty();
+  }
+
+  /**
+   * Returns the SQL of a setting unless it may hold a cipher's key. Unlike a query, such SQL is
+   * stored in the table and shown in messages with its texts.
+   */
+  Setting storable(String name, Setting sql) {
+    if (CIPHER_WITH_TEXT.matcher(sql.text()).find()) {
+      throw refuse(
+          name,
+          "calls a cipher with a quoted text, which would be stored or shown as written",
+          "Compute that value in a sql source, whose texts are kept secret");
+    }
+    return sql;
+  }
+
+  Setting sql(String name) {
+    return storable(name, text(name));
+  }
+
+  Optional<Setting> optionalSql(String name) {
+    return has(name) ? Optional.of(sql(name)) : Optional.empty();
   }
 
   /** A list of texts. A single text is a list of one. */

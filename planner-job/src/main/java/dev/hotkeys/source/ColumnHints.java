@@ -50,6 +50,7 @@ final class ColumnHints {
       return ". The reader options ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace drop spaces";
     }
     return ". They come from the first line: remove any title above the header, or skip it with the"
-        + " reader option comment. For a file with no header, set header=false and a schema";
+        + " reader option comment. For a file with no header, set header=false and a schema, and for"
+        + " a name with a line break, multiLine=true";
   }
 }

@@ -1,16 +1,26 @@
 package dev.hotkeys.source;
 
 import static java.time.format.DateTimeFormatter.BASIC_ISO_DATE;
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.trim;
 
+import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
 import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExtractValue;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
@@ -18,50 +28,140 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
-/** Selects a day. The column is never cast, so that partitions and row groups can be skipped. */
-final class DayFilter {
+/**
+ * Selects a day. The column is never cast, so that partitions and row groups can be skipped.
+ *
+ * <p>A date in text or in a number may be spelled in a way that matches no day. So the storage is
+ * asked for all but the ranges in which other days sort: for 2026-07-17 it skips 2026-07-16 and
+ * 20250101, and hands over 2026/07/17 and 17.07.2026, which then stop the scan.
+ *
+ * @param date the resolved {@code setting}
+ */
+record DayFilter(Setting setting, Expression date) {
   private static final String MONTH = "(0[1-9]|1[0-2])";
   private static final String DATE = "^\\d{4}(-" + MONTH + "-|" + MONTH + ")(0[1-9]|[12]\\d|3[01])";
 
-  private DayFilter() {}
-
-  /** Whether a value of the type can be something other than a date. */
-  static boolean isSpelled(DataType type) {
-    return type instanceof StringType || type instanceof IntegerType || type instanceof LongType;
-  }
-
-  /** Whether the value is one that {@link #of} selects on some day. */
-  static Column holdsDate(Expression date) {
-    Column column = Versions.column(date);
-    if (!isSpelled(date.dataType())) {
-      return column.isNotNull();
-    }
-    return column.cast("string").rlike(date.dataType() instanceof StringType ? DATE : DATE + "$");
-  }
-
-  static Column of(Dataset<Row> rows, Setting dateColumn, LocalDate day) {
-    Expression resolved = RowExpressions.resolve(rows, "date-column", dateColumn);
-    Column column = Versions.column(resolved);
-    DataType type = resolved.dataType();
+  /** The day's rows, and no word about any other. */
+  Column isOn(LocalDate day) {
+    DataType type = date.dataType();
     String digits = day.format(BASIC_ISO_DATE);
     if (type instanceof DateType) {
-      return column.equalTo(start(day, type));
+      return column().equalTo(start(day));
     }
     if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-      return column.geq(start(day, type)).and(column.lt(start(day.plusDays(1), type)));
+      return column().geq(start(day)).and(column().lt(start(day.plusDays(1))));
     }
     if (type instanceof StringType) {
-      return column.startsWith(day.toString()).or(column.startsWith(digits));
+      return column().startsWith(day.toString()).or(column().startsWith(digits));
     }
-    if (type instanceof IntegerType || type instanceof LongType) {
-      return column.equalTo(lit(digits).cast(type));
+    if (isSpelled(date)) {
+      return column().equalTo(lit(digits).cast(type));
     }
-    throw dateColumn.refuse(
-        "date-column '" + dateColumn.text() + "' has the type " + type.catalogString(),
+    throw setting.refuse(
+        "date-column '" + setting.text() + "' has the type " + type.catalogString(),
         "Use a date, a timestamp, text such as 2026-07-17, or an integer such as 20260717");
   }
 
-  private static Column start(LocalDate day, DataType type) {
-    return lit(day.toString()).cast(type);
+  /** The day's rows. A date that is there, cannot be read and may be that day stops the scan. */
+  Column isStrictlyOn(LocalDate day) {
+    Column selected = isOn(day);
+    if (isCell(date)) {
+      return isSpelled(date) ? mayBe(day).and(selected.or(refuse(List.of(date)))) : selected;
+    }
+    if (isSpelled(date)) {
+      selected = selected.or(refuse(List.of(date)));
+    }
+    // An expression such as to_date gives null for what it cannot read.
+    List<Expression> cells = cells(date).toList();
+    return !cells.isEmpty() && cells.stream().allMatch(DayFilter::isSpelled)
+        ? selected.or(refuse(cells))
+        : selected;
+  }
+
+  /** Made of comparisons alone, which is all that ORC, Delta and a metastore can prune by. */
+  private Column mayBe(LocalDate day) {
+    String dayFirst = spell(day, "ddMMuuuu");
+    if (!(date.dataType() instanceof StringType)) {
+      int digits = Integer.parseInt(day.format(BASIC_ISO_DATE));
+      // Spark would factor an equality out of both conditions, and then push neither down.
+      return column()
+          .between(digits, digits)
+          .or(column().lt(1900_01_01))
+          .or(column().gt(2099_12_31))
+          .or(column().equalTo(Integer.parseInt(dayFirst)));
+    }
+    int year = day.getYear();
+    // Up to the 32nd, and not to a punctuation mark, which a database's collation may ignore.
+    String next = String.format(Locale.ROOT, "%02d", day.getDayOfMonth() + 1);
+    Column dates =
+        between(year + "-01", year + "-13")
+            .or(between(year + "01", year + "1232"))
+            .or(between("2000", String.valueOf(year)))
+            .or(between(String.valueOf(year + 1), "20991232"))
+            .or(between("1900", "19991232"));
+    Column wanted =
+        between(day.toString(), spell(day, "uuuu-MM-") + next)
+            .or(between(day.format(BASIC_ISO_DATE), spell(day, "uuuuMM") + next))
+            .or(not(dates));
+    // The spellings that can sort among the dates: 20072026, 2026-10-5 and 2026105.
+    return Stream.of(dayFirst, spell(day, "uuuu-M-d"), spell(day, "uuuuMd"))
+        .map(spelling -> between(spelling, spelling + "0"))
+        .reduce(wanted, Column::or);
+  }
+
+  /** False, unless there is something in each of {@code written} and still no date. */
+  private Column refuse(List<Expression> written) {
+    Column unreadable =
+        written.stream()
+            .map(cell -> trim(Versions.column(cell).cast("string")).notEqual(""))
+            .reduce(not(coalesce(holdsDate(), lit(false))), Column::and);
+    Column refused =
+        new RefusedRow(
+                "date-column '" + setting.text() + "' finds no date in",
+                "Write dates as 2026-07-17, or give their spelling in date-column, such as"
+                    + " \"to_date(day, 'd/M/yyyy')\", or leave such rows out with a filter")
+            .showing(Expressions.tryCast(written.get(0), DataTypes.StringType, "UTC"));
+    return coalesce(unreadable, lit(false)).and(refused);
+  }
+
+  /** Whether the value is one that {@link #isOn} selects on some day. */
+  private Column holdsDate() {
+    return isSpelled(date)
+        ? column().cast("string").rlike(date.dataType() instanceof StringType ? DATE : DATE + "$")
+        : column().isNotNull();
+  }
+
+  private Column column() {
+    return Versions.column(date);
+  }
+
+  private Column start(LocalDate day) {
+    return lit(day.toString()).cast(date.dataType());
+  }
+
+  private Column between(String first, String beyond) {
+    return column().geq(first).and(column().lt(beyond));
+  }
+
+  private static String spell(LocalDate day, String pattern) {
+    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(day);
+  }
+
+  /** Whether a value can be something other than a date. */
+  private static boolean isSpelled(Expression value) {
+    DataType type = value.dataType();
+    return type instanceof StringType || type instanceof IntegerType || type instanceof LongType;
+  }
+
+  /** A column, or a part of one such as {@code header.day}. */
+  private static boolean isCell(Expression value) {
+    return value instanceof Attribute
+        || (value instanceof ExtractValue && isCell(value.children().head()));
+  }
+
+  private static Stream<Expression> cells(Expression value) {
+    return isCell(value)
+        ? Stream.of(value)
+        : Scala.<Expression>list(value.children()).stream().flatMap(DayFilter::cells);
   }
 }

@@ -39,7 +39,7 @@ record FileFormat(String name, Map<String, String> options) {
         yield new FileFormat("csv", options);
       }
       case "json", "jsonl", "ndjson" -> new FileFormat("json", STRICT_JSON);
-      case "parquet" -> new FileFormat("parquet", Map.of());
+      case "parquet", "orc" -> new FileFormat(name.toLowerCase(Locale.ROOT), Map.of());
       default -> new FileFormat(name, Map.of());
     };
   }
@@ -54,10 +54,6 @@ record FileFormat(String name, Map<String, String> options) {
       merged.putIfAbsent(QUOTES, "RAISE_ERROR");
     }
     return new FileFormat(name, merged);
-  }
-
-  boolean isStrict() {
-    return STRICT.equalsIgnoreCase(options.get("mode"));
   }
 
   DataFrameReader reader(SparkSession spark, Optional<Setting> schema) {

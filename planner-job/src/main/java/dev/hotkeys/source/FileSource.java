@@ -5,14 +5,12 @@ import static org.apache.spark.sql.functions.count;
 import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SourceSettings;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * Opens the files of one day.
@@ -48,41 +46,40 @@ record FileSource(
           "the reader option mode cannot be " + mode, "Use FAILFAST, DROPMALFORMED or PERMISSIVE");
     }
     Dataset<Row> rows =
-        switch (file.isPresent() ? format.name() : "") {
-          case "csv" -> csv(format, new TextLayout(files, file.get(), format.options()));
-          case "json" -> json(format, new TextLayout(files, file.get(), format.options()));
-          case "parquet" -> parquet(format);
+        switch (format.name()) {
+          case "csv" -> csv(format);
+          case "json" -> json(format);
+          case "parquet" -> inSmallBatches(format, Batches.PARQUET);
+          case "orc" -> inSmallBatches(format, Batches.ORC);
           default -> load(format);
         };
     return Optional.of(rows).filter(any -> !any.schema().isEmpty());
   }
 
-  private Dataset<Row> parquet(FileFormat format) {
+  private Dataset<Row> inSmallBatches(FileFormat format, Batches batches) {
     Dataset<Row> rows = load(format);
-    return ParquetBatches.sessionFor(rows, files)
+    return batches
+        .sessionFor(rows, files.hadoop())
         .map(session -> format.reader(session, settings.schema()).load(path.text()))
         .orElse(rows);
   }
 
-  private Dataset<Row> csv(FileFormat format, TextLayout layout) {
-    if (format.isStrict()) {
-      layout.checkCsv();
-    }
+  /**
+   * A lone file has no other header to agree with, and Spark would refuse it for differing from the
+   * names that it made up itself, as for the first column of a file from pandas.
+   */
+  private Dataset<Row> csv(FileFormat format) {
     Dataset<Row> rows = load(format);
-    // Spark would compare the header with the names that it made up itself, and refuse it.
-    boolean madeUp = settings.schema().isEmpty() && layout.hasBlankOrRepeatedNames();
-    return madeUp && rows.inputFiles().length == 1
-        ? load(format.with(Map.of("enforceSchema", "true")))
+    return settings.schema().isEmpty() && !rows.schema().isEmpty() && rows.inputFiles().length == 1
+        ? format
+            .with(Map.of("enforceSchema", "true"))
+            .reader(spark, Optional.empty())
+            .schema(rows.schema())
+            .load(path.text())
         : rows;
   }
 
-  private Dataset<Row> json(FileFormat format, TextLayout layout) throws IOException {
-    layout.checkJson(
-        settings
-            .schema()
-            .map(ddl -> List.of(StructType.fromDDL(ddl.text()).fieldNames()))
-            .orElse(List.of()),
-        spark.sessionState().conf().caseSensitiveAnalysis());
+  private Dataset<Row> json(FileFormat format) {
     try {
       return load(format);
     } catch (Exception e) { // Scala throws checked exceptions undeclared.

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** The failures to read a source that running again cannot mend. The first that fits applies. */
 enum ReadFailure {
@@ -18,8 +19,7 @@ enum ReadFailure {
           + " --jars or HOTKEYS_CLASSPATH"),
   TOO_WIDE(
       "Cannot reserve additional contiguous bytes",
-      "Some values are too large to read 4,096 at a time: lower"
-          + " spark.sql.parquet.columnarReaderBatchSize or spark.sql.orc.columnarReaderBatchSize"),
+      "Some values are too large to read 4,096 at a time: lower " + Batches.SETTINGS),
   HEADERS(
       "CSV header does not conform|Number of column in CSV header",
       "Give every file the same header, with no blank or repeated name, in the order of the schema"
@@ -44,7 +44,7 @@ enum ReadFailure {
       "(Unsupported|Illegal)Charset|INVALID_PARAMETER_VALUE.CHARSET",
       "Set the reader option encoding to one that Spark knows, such as UTF-8 or ISO-8859-1"),
   BAD_OPTION(
-      "Delimiter cannot|flag can be" + "|cannot be more than one character",
+      "Delimiter cannot|flag can be|cannot be more than one character",
       "Correct the source's options"),
   BAD_VALUE(
       "CAST_INVALID_INPUT|CAST_OVERFLOW|DIVIDE_BY_ZERO|ARITHMETIC_OVERFLOW|CANNOT_PARSE_TIMESTAMP"
@@ -80,9 +80,20 @@ enum ReadFailure {
     if (thrown instanceof SQLException database) {
       return "SQL state " + database.getSQLState();
     }
-    return thrown instanceof SparkThrowable spark
-            && String.valueOf(spark.getSqlState()).startsWith("22")
-        ? "SQL state 22"
-        : "";
+    boolean badValue =
+        thrown instanceof SparkThrowable spark
+            ? String.valueOf(spark.getSqlState()).startsWith("22")
+            : isRaisedBySql(thrown);
+    return badValue ? "SQL state 22" : "";
+  }
+
+  /**
+   * On Spark 3.5, raise_error and assert_true throw an exception with nothing else to know it by.
+   */
+  private static boolean isRaisedBySql(Throwable thrown) {
+    return thrown.getClass() == RuntimeException.class
+        && Arrays.stream(thrown.getStackTrace())
+            .limit(1)
+            .anyMatch(frame -> frame.getClassName().startsWith(Expression.class.getPackageName()));
   }
 }

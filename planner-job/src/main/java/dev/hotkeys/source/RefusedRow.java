@@ -31,18 +31,15 @@ record RefusedRow(String problem, String remedy) implements RowFunction {
         arguments.isNullAt(0)
             ? ""
             : " '" + StringUtils.abbreviate(arguments.getString(0), MAX_VALUE_LENGTH) + "'";
+    // There is no file for a database's row, or for the name of a partition.
+    String file = InputFileBlockHolder.getInputFilePath().toString();
     throw HotKeysException.badInput(
-        "in " + InputFileBlockHolder.getInputFilePath() + ": " + problem + value, remedy);
+        (file.isEmpty() ? "" : "in " + file + ": ") + problem + value, remedy);
   }
 
   @Override
   public DataType resultType() {
     return DataTypes.BooleanType;
-  }
-
-  @Override
-  public boolean isPure() {
-    return true;
   }
 
   @Override

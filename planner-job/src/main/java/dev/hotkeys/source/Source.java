@@ -1,12 +1,14 @@
 package dev.hotkeys.source;
 
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.catalyst.Expressions;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.config.SourceSettings.Kind;
 import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.schema.DatePlaceholder;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +44,8 @@ public final class Source {
     this.spark = spark;
     this.settings = settings;
     this.files = files;
-    secrets = new SourceSecrets(settings);
+    secrets = SourceSecrets.of(settings);
+    SparkLog.hide(secrets);
   }
 
   public static Source open(SparkSession spark, SourceSettings settings) {
@@ -59,7 +62,7 @@ public final class Source {
   public boolean isDated() {
     return movesDaily()
         || settings.dateColumn().isPresent()
-        || settings.filter().map(Setting::text).filter(DateTemplate::isIn).isPresent();
+        || settings.filter().map(Setting::text).filter(DatePlaceholder::isIn).isPresent();
   }
 
   /** The rows of a day; empty if there is no file for it. */
@@ -85,12 +88,7 @@ public final class Source {
               "query " + SourceSecrets.withoutTexts(location).strip().replaceAll("\\s+", " ");
           case CONNECTOR -> location + " source";
         };
-    return Secrets.redact(
-        what
-            + settings
-                .filter()
-                .map(filter -> " where " + SourceSecrets.shownFilter(filter.text()))
-                .orElse(""));
+    return Secrets.redact(what + settings.filter().map(sql -> " where " + sql.text()).orElse(""));
   }
 
   /** The qualified path, with its date left as a placeholder; null for other sources. */
@@ -120,6 +118,9 @@ public final class Source {
     Setting where = settings.location();
     String problem = "cannot read " + description() + ": ";
     Throwable printable = secrets.redact(thrown);
+    if (SparkErrors.isOutOfMemory(thrown)) {
+      return SparkErrors.outOfMemory(where.origin() + ": " + problem, printable);
+    }
     HotKeysException refusedRow = ExceptionUtils.throwableOfType(thrown, HotKeysException.class);
     if (refusedRow != null) {
       return where.refuse(refusedRow);
@@ -140,8 +141,8 @@ public final class Source {
   }
 
   private boolean movesDaily() {
-    return DateTemplate.isIn(settings.location().text())
-        || settings.options().values().stream().anyMatch(DateTemplate::isIn);
+    return DatePlaceholder.isIn(settings.location().text())
+        || settings.options().values().stream().anyMatch(DatePlaceholder::isIn);
   }
 
   private Optional<Dataset<Row>> load(LocalDate day) {
@@ -193,18 +194,24 @@ public final class Source {
     return spark.sql(sql.text());
   }
 
-  /** The filter comes first, so that it can leave out rows that would be refused. */
+  /** The filter comes before the day, so that it can leave out rows that would be refused. */
   private Dataset<Row> select(Dataset<Row> all, LocalDate day) {
     Optional<TextRows> text = TextRows.of(all);
     List<Column> conditions = new ArrayList<>();
+    text.flatMap(TextRows::wellLaidOut).ifPresent(conditions::add);
     if (settings.filter().isPresent()) {
       Expression filter = condition(all, DateTemplate.fill(settings.filter().get(), day));
-      conditions.add(text.isPresent() ? text.get().afterParsing(filter) : Versions.column(filter));
+      for (Expression part : Expressions.conjuncts(filter)) {
+        Column holds = Versions.column(part);
+        conditions.add(text.map(rows -> rows.afterParsing(holds, part)).orElse(holds));
+      }
     }
     if (settings.dateColumn().isPresent()) {
       Setting column = settings.dateColumn().get();
-      Column isOnDay = DayFilter.of(all, column, day);
-      conditions.add(text.isPresent() ? text.get().onDay(column, isOnDay) : isOnDay);
+      DayFilter days = new DayFilter(column, RowExpressions.resolve(all, "date-column", column));
+      Column holds =
+          text.map(TextRows::isStrict).orElse(true) ? days.isStrictlyOn(day) : days.isOn(day);
+      conditions.add(text.map(rows -> rows.afterParsing(holds, days.date())).orElse(holds));
     }
     text.ifPresent(rows -> conditions.add(rows.wholeRows(settings.schema().isPresent())));
     return conditions.stream().reduce(Column::and).map(all::where).orElse(all);
@@ -220,7 +227,7 @@ public final class Source {
     return condition;
   }
 
-  static scala.collection.immutable.Map<String, String> scalaMap(Map<String, String> map) {
+  static <V> scala.collection.immutable.Map<String, V> scalaMap(Map<String, V> map) {
     return PythonUtils.toScalaMap(map);
   }
 }

@@ -2,9 +2,7 @@ package dev.hotkeys.source;
 
 import dev.hotkeys.config.Setting;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,21 +10,18 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.security.AccessControlException;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 
 /** The files behind a source's path. It tells a wrong path from a day that has no files. */
 final class SourceFiles {
   private static final Pattern VARIABLE_PART = Pattern.compile("[^/]*[{*?\\[].*");
 
+  private final Configuration hadoop;
   private final FileSystem files;
   private final Setting template;
 
-  private SourceFiles(FileSystem files, Setting template) {
+  private SourceFiles(Configuration hadoop, FileSystem files, Setting template) {
+    this.hadoop = hadoop;
     this.files = files;
     this.template = template;
   }
@@ -47,13 +42,18 @@ final class SourceFiles {
       }
       String folder = qualified.toString().replaceFirst("/$", "");
       String whole = tail.isEmpty() ? qualified.toString() : folder + "/" + tail;
-      return new SourceFiles(files, new Setting(whole, path.origin()));
+      return new SourceFiles(hadoop, files, new Setting(whole, path.origin()));
     } catch (IOException | IllegalArgumentException e) {
       throw path.refuse(
           "cannot open " + path.text() + ": " + SparkErrors.summary(e),
           "Give a Hadoop path that this user may read, with its file system on the classpath",
           e);
     }
+  }
+
+  /** The session's settings, with the source's options. */
+  Configuration hadoop() {
+    return hadoop;
   }
 
   /** The qualified path, with its date and wildcards left in. */
@@ -73,26 +73,6 @@ final class SourceFiles {
       return files.exists(new Path(parent, name));
     } catch (AccessDeniedException | AccessControlException e) {
       return false;
-    }
-  }
-
-  /** The first bytes of a file, uncompressed; none if it is damaged, which the scan will report. */
-  byte[] head(Path file, int length) {
-    CompressionCodec codec = new CompressionCodecFactory(files.getConf()).getCodec(file);
-    try (InputStream stored = files.open(file);
-        InputStream in = codec == null ? stored : codec.createInputStream(stored)) {
-      return in.readNBytes(length);
-    } catch (IOException e) {
-      return new byte[0];
-    }
-  }
-
-  /** The row groups of a Parquet file; none if it is damaged, which a scan of it will report. */
-  List<BlockMetaData> rowGroups(Path file) {
-    try (var reader = ParquetFileReader.open(HadoopInputFile.fromPath(file, files.getConf()))) {
-      return reader.getRowGroups();
-    } catch (IOException | RuntimeException e) {
-      return List.of();
     }
   }
 

@@ -1,36 +1,59 @@
 package dev.hotkeys.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.lookup.Secrets;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * The secrets in one source's settings. Drivers repeat them in errors, with no name beside them.
+ * The secrets in the settings of sources. Drivers repeat them in errors, with no name beside them.
+ *
+ * @param values longest first, so that none is cut short by one that it contains
  */
-final class SourceSecrets {
-  private static final Pattern SQL_TEXT =
-      Pattern.compile("(?s)(`[^`]*+`)|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"");
+record SourceSecrets(List<String> values) {
+  /** A quoted name, a comment or a text. The first two may hold a quote that opens no text. */
+  private static final Pattern SQL_QUOTE =
+      Pattern.compile(
+          "(?s)(`[^`]*+`)|(--[^\\r\\n]*+|/\\*.*?\\*/)"
+              + "|(?:\\b[rR])('[^']*+'|\"[^\"]*+\")"
+              + "|('(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")");
 
   /** A shorter text in a query is no password, and would be found all over a message. */
   private static final int MIN_TEXT_LENGTH = 6;
 
-  private final List<String> values = new ArrayList<>();
+  SourceSecrets {
+    values =
+        values.stream()
+            .filter(value -> !value.isEmpty())
+            .distinct()
+            .sorted(Comparator.comparing(String::length).reversed())
+            .toList();
+  }
 
-  SourceSecrets(SourceSettings settings) {
-    values.addAll(Secrets.find(settings.location().text()));
+  static SourceSecrets of(SourceSettings settings) {
+    List<String> values = new ArrayList<>(Secrets.find(settings.location().text()));
     if (settings.kind() == SourceSettings.Kind.SQL) {
-      SQL_TEXT
+      SQL_QUOTE
           .matcher(settings.location().text())
           .results()
-          .filter(found -> found.group(1) == null)
-          .map(found -> found.group().substring(1, found.group().length() - 1))
+          .map(found -> found.group(3) == null ? found.group(4) : found.group(3))
+          .filter(Objects::nonNull)
+          .map(quoted -> quoted.substring(1, quoted.length() - 1))
           .filter(text -> text.length() >= MIN_TEXT_LENGTH)
-          .forEach(values::add);
+          .forEach(
+              text -> {
+                values.add(text);
+                // As Spark prints it once it has become the bytes of a cipher's key.
+                values.add(HexFormat.of().formatHex(text.getBytes(UTF_8)));
+              });
     }
     settings.filter().ifPresent(filter -> values.addAll(Secrets.find(filter.text())));
     settings
@@ -38,36 +61,48 @@ final class SourceSecrets {
         .forEach(
             (name, value) ->
                 values.addAll(Secrets.isSecret(name) ? List.of(value) : Secrets.find(value)));
-    values.removeIf(String::isEmpty);
-    values.sort(Comparator.comparing(String::length).reversed());
+    return new SourceSecrets(values);
   }
 
-  /** A query without its quoted texts, since any of them may be a function's password. */
+  /** A query without its comments and texts, since any of them may hold a function's password. */
   static String withoutTexts(String sql) {
-    return SQL_TEXT.matcher(sql).replaceAll(found -> found.group(1) == null ? "'***'" : "$1");
+    return SQL_QUOTE
+        .matcher(sql)
+        .replaceAll(
+            found -> found.group(1) != null ? "$1" : found.group(2) != null ? " " : "'***'");
   }
 
-  /** A filter's texts say what was planned, so they stay unless one may be a cipher's key. */
-  static String shownFilter(String sql) {
-    return sql.toLowerCase(Locale.ROOT).contains("crypt") ? withoutTexts(sql) : sql;
+  SourceSecrets and(SourceSecrets others) {
+    List<String> all = new ArrayList<>(values);
+    all.addAll(others.values);
+    return new SourceSecrets(all);
   }
 
   String redact(String text) {
     String clean = text;
     for (String value : values) {
-      clean = clean.replaceAll("(?i)" + Pattern.quote(value), "***");
+      clean = StringUtils.replaceIgnoreCase(clean, value, "***");
     }
     return Secrets.redact(clean);
   }
 
-  /** A copy of the chain of causes that may be printed or logged. */
+  /** The exception if it may be printed or logged, and else a copy of its chain that may. */
   Throwable redact(Throwable thrown) {
+    String trace = ExceptionUtils.getStackTrace(thrown);
+    if (redact(trace).equals(trace)) {
+      return thrown;
+    }
     Throwable copy = null;
     List<Throwable> chain = ExceptionUtils.getThrowableList(thrown);
     for (int i = chain.size() - 1; i >= 0; i--) {
       copy = new Exception(redact(chain.get(i).toString()), copy);
       copy.setStackTrace(chain.get(i).getStackTrace());
     }
-    return copy == null ? thrown : copy;
+    return Objects.requireNonNull(copy);
+  }
+
+  @Override
+  public String toString() {
+    return values.size() + " secrets";
   }
 }

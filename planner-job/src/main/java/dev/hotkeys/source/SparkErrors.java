@@ -1,5 +1,6 @@
 package dev.hotkeys.source;
 
+import dev.hotkeys.HotKeysException;
 import dev.hotkeys.lookup.Secrets;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,20 @@ public final class SparkErrors {
         .replaceFirst("^\\[[A-Z_.0-9]+] ", "")
         .replaceFirst("\\s*(SQLSTATE: |; line \\d|\\(line \\d).*", "")
         .replaceFirst("[.;:\\s]+$", "");
+  }
+
+  public static boolean isOutOfMemory(Throwable thrown) {
+    return ExceptionUtils.indexOfType(thrown, OutOfMemoryError.class) >= 0;
+  }
+
+  /** The failure for a lack of memory. Its message starts with {@code prefix}. */
+  public static HotKeysException outOfMemory(String prefix, Throwable cause) {
+    return HotKeysException.failed(
+        prefix + "Spark ran out of memory",
+        "Give it more, with HOTKEYS_JAVA_OPTS=-Xmx8g or with spark-submit's --driver-memory and"
+            + " --executor-memory. If some values are huge, lower "
+            + Batches.SETTINGS,
+        cause);
   }
 
   /** The root cause, after the file that was being read if Spark names one. */

@@ -1,15 +1,16 @@
 package dev.hotkeys.source;
 
-import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 
-import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Call;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Versions;
-import dev.hotkeys.config.Setting;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,16 +24,19 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.Tuple2;
 
 /**
  * Conditions on CSV and JSON that let no bad row slip away. Even in its strict mode, Spark drops a
  * malformed row that fails a condition pushed into its parser, and never looks at an unused field.
  *
  * @param fields the columns that come from inside the files, and not from the names of folders
- * @param mode Spark's option for a row that cannot be parsed
  */
-record TextRows(Dataset<Row> rows, List<Attribute> fields, boolean csv, String mode) {
+record TextRows(HadoopFsRelation files, List<Attribute> fields) {
   private static final RefusedRow BLANK =
       new RefusedRow(
           "a row has separators and no values",
@@ -49,45 +53,50 @@ record TextRows(Dataset<Row> rows, List<Attribute> fields, boolean csv, String m
       List<String> folders = List.of(files.partitionSchema().fieldNames());
       return Optional.of(
           new TextRows(
-              rows,
+              files,
               Scala.<Attribute>list(scan.output()).stream()
                   .filter(column -> !folders.contains(column.name()))
-                  .toList(),
-              files.fileFormat() instanceof CSVFileFormat,
-              Scala.optional(files.options().get("mode")).orElse("")));
+                  .toList()));
     }
     return Optional.empty();
   }
 
-  /** The same condition, of which Spark can use only the parts that skip whole folders. */
-  Column afterParsing(Expression condition) {
-    return Expressions.conjuncts(condition).stream()
-        .map(
-            part ->
-                readsFields(part)
-                    ? Versions.column(part).or(not(hasValues(0, inputs(part))))
-                    : Versions.column(part))
-        .reduce(Column::and)
-        .orElseThrow();
+  boolean csv() {
+    return files.fileFormat() instanceof CSVFileFormat;
   }
 
-  /** The day's rows. A date that is there and cannot be read stops the scan. */
-  Column onDay(Setting dateColumn, Column isOnDay) {
-    Expression date = RowExpressions.resolve(rows, "date-column", dateColumn);
-    if (!isStrict() || !readsFields(date)) {
-      return isOnDay;
+  boolean isStrict() {
+    return isMode(FileFormat.STRICT);
+  }
+
+  /** Always true. It stops the scan at a piece of a file whose layout Spark would misread. */
+  Optional<Column> wellLaidOut() {
+    if (csv() && (!isStrict() || Boolean.parseBoolean(option("multiLine")))) {
+      return Optional.empty();
     }
-    List<Attribute> inputs = inputs(date);
-    Expression written = DayFilter.isSpelled(date.dataType()) ? date : inputs.get(0);
-    Column refused =
-        new RefusedRow(
-                "date-column '" + dateColumn.text() + "' finds no date in",
-                "Write dates as 2026-07-17, or give their spelling in date-column, such as"
-                    + " \"to_date(day, 'd/M/yyyy')\", or leave such rows out with a filter")
-            .showing(Expressions.tryCast(written, DataTypes.StringType, "UTC"));
-    Column unreadable = not(coalesce(DayFilter.holdsDate(date), lit(false)));
-    return coalesce(isOnDay, lit(false))
-        .or(hasValues(inputs.size(), inputs).and(unreadable).and(refused));
+    Map<String, String> options = new HashMap<>();
+    Scala.<Tuple2<String, String>>list(files.options())
+        .forEach(option -> options.put(option._1(), option._2()));
+    SessionState session = files.sparkSession().sessionState();
+    LayoutCheck.Layout layout =
+        csv()
+            ? new CsvLayout(options)
+            : new JsonLayout(
+                options,
+                session.conf().caseSensitiveAnalysis() ? new StructType() : files.dataSchema(),
+                isStrict());
+    var hadoop =
+        JavaSparkContext.fromSparkContext(files.sparkSession().sparkContext())
+            .broadcast(
+                new SerializableConfiguration(session.newHadoopConfWithOptions(files.options())));
+    return Optional.of(Versions.column(Call.of(new LayoutCheck(layout, hadoop), List.of())));
+  }
+
+  /** The same condition on a value, which Spark can use only if it skips whole folders. */
+  Column afterParsing(Column condition, Expression value) {
+    return fields.stream().anyMatch(value.references()::contains)
+        ? condition.or(not(hasValues(0, Scala.list(value.references()))))
+        : condition;
   }
 
   /**
@@ -95,25 +104,21 @@ record TextRows(Dataset<Row> rows, List<Attribute> fields, boolean csv, String m
    * line to a spreadsheet and a null key to Spark, so the user has to say which.
    */
   Column wholeRows(boolean declaredSchema) {
-    if (csv && fields.size() > 1 && isStrict()) {
+    if (csv() && fields.size() > 1 && isStrict()) {
       return hasValues(1, fields).or(BLANK.showing(new Literal(null, DataTypes.StringType)));
     }
-    if (csv && fields.size() > 1 && mode.equalsIgnoreCase("DROPMALFORMED")) {
+    if (csv() && fields.size() > 1 && isMode("DROPMALFORMED")) {
       return hasValues(1, fields);
     }
     return declaredSchema ? hasValues(0, fields) : lit(true);
   }
 
-  private boolean isStrict() {
-    return mode.equalsIgnoreCase(FileFormat.STRICT);
+  private boolean isMode(String mode) {
+    return option("mode").equalsIgnoreCase(mode);
   }
 
-  private boolean readsFields(Expression expression) {
-    return fields.stream().anyMatch(expression.references()::contains);
-  }
-
-  private static List<Attribute> inputs(Expression expression) {
-    return Scala.list(expression.references());
+  private String option(String name) {
+    return Scala.optional(files.options().get(name)).orElse("");
   }
 
   /** With 0 it is always true, but Spark neither knows that nor can hand it to a parser. */

@@ -3,8 +3,10 @@ package dev.hotkeys.source;
 import static dev.hotkeys.run.Plans.outcome;
 import static dev.hotkeys.run.Plans.plan;
 import static dev.hotkeys.run.Plans.quoted;
+import static dev.hotkeys.run.Plans.settings;
 import static dev.hotkeys.run.Plans.sql;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.lookup.Secrets;
@@ -17,6 +19,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A database as a source, and what becomes of its password. */
 class JdbcTest {
@@ -48,12 +51,31 @@ class JdbcTest {
     String query = "SELECT length(aes_encrypt('a', 'hunter2.hunter2.')) `it's`";
     assertThat(plan(sql(query), "key = \"`it's`\"").input().description())
         .isEqualTo("query SELECT length(aes_encrypt('***', '***')) `it's`");
-    String filter = "source.filter = " + quoted("aes_encrypt('a', 'hunter2.hunter2.') IS NOT NULL");
-    assertThat(plan(sql("SELECT 1 id"), filter, "key = id").toString()).doesNotContain("hunter");
+    for (String start : new String[] {"-- don't\n", "/* 5\" */", "r'\\' a,"}) {
+      String after =
+          "SELECT " + start + " length(aes_encrypt('a', \"hunter2.hunter2.\")) id, 'hunter2' b";
+      assertThat(plan(sql(after), "key = id").toString()).doesNotContain("hunter");
+    }
     assertThat(trace("key = id, " + sql("CREATE TABLE t USING jdbc OPTIONS (password 'hunter2')")))
         .contains("not a query");
     assertThat(trace("key = id, " + sql("SELECT decrypt(id, 'hunter2') FROM range(1)")))
         .contains("decrypt");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"key", "payload-bytes", "row-cost", "source.filter", "source.date-column"})
+  void aCiphersKeyIsRefusedWhereItWouldBeStoredOrShown(String name) {
+    String cipher = name + " = " + quoted("AES_DECRYPT(unhex(id), 'hunter2.hunter2.')");
+    assertThatThrownBy(() -> settings(sql("SELECT 1 id"), "key = id", cipher))
+        .hasMessageContainingAll(name, "in a sql source")
+        .hasMessageNotContaining("hunter");
+  }
+
+  @Test
+  void anOptionIsSecretWhateverFollowsInItsName() {
+    assertThat(Secrets.isSecret("fs.azure.account.key.companydatalake.dfs.core.windows.net"))
+        .isTrue();
   }
 
   @ParameterizedTest

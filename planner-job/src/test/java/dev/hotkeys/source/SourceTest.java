@@ -101,7 +101,16 @@ class SourceTest {
       assertThat(outcome(path(path), "key = id")).as(path).isInstanceOf(Outcome.Empty.class);
     }
     assertThat(refusal(path("absent/day={date}"), "key = id")).contains("absent does not exist");
-    assertThat(refusal(path("{date:yyyy-mm}"), "key = id")).contains("MM for the month");
+    for (String pattern : List.of("yyyy-mm", "YYYY-MM-dd", "yyyy-MM-DD")) {
+      assertThat(refusal(path("{date:" + pattern + "}"), "key = id")).contains("MM for the month");
+    }
+  }
+
+  @Test
+  void anErrorThatThePlansOwnSqlRaisesIsBadInput() {
+    assertThat(
+            refusal(sql("SELECT id FROM range(3) WHERE assert_true(id < 2) IS NULL"), "key = id"))
+        .contains("accepts every row");
   }
 
   @Test

@@ -52,6 +52,7 @@ class SourcesIT {
         hotkeys.plans {
           a_csv { key = id, source.path = csv }
           b_parquet { key = id, source.path = parquet }
+          b_z_orc { key = id, source.path = orc }
           c_options { key = x, source { format = jdbc, options {
             url = "jdbc:h2:mem:a", user = me, password = hunter2, dbtable = "system_range(1, 3)" } } }
           d_url { key = x, source { format = jdbc, options {
@@ -68,8 +69,8 @@ class SourcesIT {
             .run();
 
     assertThat(run.status()).as(run.err()).isZero();
-    assertThat(run.json().findValuesAsText("status")).hasSize(5).containsOnly("published");
-    for (JsonNode plan : new JsonNode[] {run.json().get(0), run.json().get(1)}) {
+    assertThat(run.json().findValuesAsText("status")).hasSize(6).containsOnly("published");
+    for (JsonNode plan : new JsonNode[] {run.json().get(0), run.json().get(1), run.json().get(2)}) {
       assertThat(plan.get("oversized_rows").asLong()).isEqualTo(WriteAndPlan.HUGE_KEYS);
       assertThat(plan.get("keys").findValues("key")).hasToString("[[\"007\"]]");
     }
@@ -80,6 +81,37 @@ class SourcesIT {
           .isNotEmpty()
           .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain("hunter"));
     }
+  }
+
+  @Test
+  void failedTasksNeitherShowAPasswordNorEndTheRunUnexplained() throws IOException {
+    Files.writeString(
+        folder.resolve("plan.conf"),
+        """
+        hotkeys.table = table
+        hotkeys.plans {
+          a_memory { key = x, source.sql = "SELECT repeat(string(id), 1000000000) x FROM range(1)" }
+          b_database { key = x, source { format = jdbc, options {
+            url = "jdbc:h2:mem:a", user = me, password = hunter2, dbtable = "system_range(1, 3)"
+            sessionInitStatement = "SELECT * FROM hunter2" } } }
+          c_good { key = id, source.sql = "SELECT * FROM range(3)" }
+        }
+        """);
+
+    Cli run =
+        new PlannerProcess()
+            .directory(folder)
+            .classes(org.h2.Driver.class)
+            .options("-Xmx512m")
+            .environment("HOTKEYS_LOG_LEVEL", "warn")
+            .run("plan", "--conf", "plan.conf", "--dry-run", "--json");
+
+    assertThat(run.status()).as(run.err()).isEqualTo(1);
+    assertThat(run.json().findValuesAsText("status"))
+        .containsExactly("failed", "failed", "dry-run");
+    assertThat(run.json().get(0).get("error").asText()).contains("ran out of memory", "-Xmx");
+    assertThat(run.err()).containsPattern("Lost task .*Table \"\\*\\*\\*\" not found");
+    assertThat(run.out() + run.err()).doesNotContainIgnoringCase("hunter");
   }
 
   private PlannerProcess process(Class<?> main) {
@@ -122,6 +154,11 @@ class SourcesIT {
             .option("parquet.page.size.row.check.max", 1)
             .option("parquet.statistics.truncate.length", 64)
             .parquet("parquet");
+        spark.conf().set("spark.sql.orc.columnarWriterBatchSize", 1);
+        rows.write()
+            .option("orc.dictionary.key.threshold", 0)
+            .option("compression", "snappy")
+            .orc("orc");
         Main.main(new String[] {"plan", "--conf", "plan.conf", "--json"});
       }
     }
