@@ -12,6 +12,7 @@ import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -40,6 +41,12 @@ import org.apache.spark.sql.types.TimestampType;
 record DayFilter(Setting setting, Expression date) {
   private static final String MONTH = "(0[1-9]|1[0-2])";
   private static final String DATE = "^\\d{4}(-" + MONTH + "-|" + MONTH + ")(0[1-9]|[12]\\d|3[01])";
+
+  private record Range(String first, String beyond) {
+    boolean has(String text) {
+      return text.compareTo(first) >= 0 && text.compareTo(beyond) < 0;
+    }
+  }
 
   /** The day's rows, and no word about any other. */
   Column isOn(LocalDate day) {
@@ -93,20 +100,25 @@ record DayFilter(Setting setting, Expression date) {
     int year = day.getYear();
     // Up to the 32nd, and not to a punctuation mark, which a database's collation may ignore.
     String next = String.format(Locale.ROOT, "%02d", day.getDayOfMonth() + 1);
-    Column dates =
-        between(year + "-01", year + "-13")
-            .or(between(year + "01", year + "1232"))
-            .or(between("2000", String.valueOf(year)))
-            .or(between(String.valueOf(year + 1), "20991232"))
-            .or(between("1900", "19991232"));
-    Column wanted =
-        between(day.toString(), spell(day, "uuuu-MM-") + next)
-            .or(between(day.format(BASIC_ISO_DATE), spell(day, "uuuuMM") + next))
-            .or(not(dates));
-    // The spellings that can sort among the dates: 20072026, 2026-10-5 and 2026105.
-    return Stream.of(dayFirst, spell(day, "uuuu-M-d"), spell(day, "uuuuMd"))
-        .map(spelling -> between(spelling, spelling + "0"))
-        .reduce(wanted, Column::or);
+    List<Range> dates =
+        List.of(
+            new Range(year + "-01", year + "-13"),
+            new Range(year + "01", year + "1232"),
+            new Range("2000", String.valueOf(year)),
+            new Range(String.valueOf(year + 1), "20991232"),
+            new Range("1900", "19991232"));
+    List<Range> own =
+        new ArrayList<>(
+            List.of(
+                new Range(day.toString(), spell(day, "uuuu-MM-") + next),
+                new Range(day.format(BASIC_ISO_DATE), spell(day, "uuuuMM") + next)));
+    // On some days these sort among the dates: 20072026, 2026-10-5 and 2026105.
+    for (String spelled : List.of(dayFirst, spell(day, "uuuu-M-d"), spell(day, "uuuuMd"))) {
+      if (dates.stream().anyMatch(range -> range.has(spelled))) {
+        own.add(new Range(spelled, spelled + "0"));
+      }
+    }
+    return isIn(own).or(not(isIn(dates)));
   }
 
   /** False, unless there is something in each of {@code written} and still no date. */
@@ -139,8 +151,11 @@ record DayFilter(Setting setting, Expression date) {
     return lit(day.toString()).cast(date.dataType());
   }
 
-  private Column between(String first, String beyond) {
-    return column().geq(first).and(column().lt(beyond));
+  private Column isIn(List<Range> ranges) {
+    return ranges.stream()
+        .map(range -> column().geq(range.first()).and(column().lt(range.beyond())))
+        .reduce(Column::or)
+        .orElseThrow();
   }
 
   private static String spell(LocalDate day, String pattern) {

@@ -69,7 +69,7 @@ class DayFilterTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"2026-07-20", "2026-10-05", "2026-01-19"})
+  @ValueSource(strings = {"2026-07-20", "2026-10-05", "2026-01-19", "2026-11-01"})
   void noUsualSpellingOfTheDayIsSkipped(LocalDate day) {
     String patterns =
         "uuuu/MM/dd,uuuu.MM.dd,uuuu_MM_dd,uuuu MM dd,uuuu-M-d,uuuuMd,dd.MM.uuuu,d/M/uu,MM/dd/uuuu"

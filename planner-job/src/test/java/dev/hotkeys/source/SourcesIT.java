@@ -23,6 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The sources that need a process of their own: for its jars, its heap or its whole log. */
 @Tag("slow")
 class SourcesIT {
+  private static final int HUGE_KEYS = 72;
+
   @TempDir Path folder;
 
   @Test
@@ -52,7 +54,6 @@ class SourcesIT {
         hotkeys.plans {
           a_csv { key = id, source.path = csv }
           b_parquet { key = id, source.path = parquet }
-          b_z_orc { key = id, source.path = orc }
           c_options { key = x, source { format = jdbc, options {
             url = "jdbc:h2:mem:a", user = me, password = hunter2, dbtable = "system_range(1, 3)" } } }
           d_url { key = x, source { format = jdbc, options {
@@ -69,9 +70,9 @@ class SourcesIT {
             .run();
 
     assertThat(run.status()).as(run.err()).isZero();
-    assertThat(run.json().findValuesAsText("status")).hasSize(6).containsOnly("published");
-    for (JsonNode plan : new JsonNode[] {run.json().get(0), run.json().get(1), run.json().get(2)}) {
-      assertThat(plan.get("oversized_rows").asLong()).isEqualTo(WriteAndPlan.HUGE_KEYS);
+    assertThat(run.json().findValuesAsText("status")).hasSize(5).containsOnly("published");
+    for (JsonNode plan : new JsonNode[] {run.json().get(0), run.json().get(1)}) {
+      assertThat(plan.get("oversized_rows").asLong()).isEqualTo(HUGE_KEYS);
       assertThat(plan.get("keys").findValues("key")).hasToString("[[\"007\"]]");
     }
     assertThat(run.err()).as("Spark's own log is on").contains("Finished task");
@@ -81,6 +82,14 @@ class SourcesIT {
           .isNotEmpty()
           .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain("hunter"));
     }
+  }
+
+  @Test
+  void hugeKeysInOrcFitASmallHeap() {
+    Cli run = process(WriteOrcAndProfile.class).options("-Xmx512m").run();
+
+    assertThat(run.status()).as(run.err()).isZero();
+    assertThat(run.json().get("oversized_rows").asLong()).isEqualTo(HUGE_KEYS);
   }
 
   @Test
@@ -137,28 +146,40 @@ class SourcesIT {
   }
 
   /** The keys are all different, and together larger than the heap. */
-  static final class WriteAndPlan {
-    static final int HUGE_KEYS = 72;
+  private static Dataset<Row> hugeKeys(SparkSession spark) {
+    return spark.sql(
+        "SELECT if(id < %s, id || repeat('x', int(8388608 + id)), '007') id FROM range(0, 100, 1, 1)"
+            .formatted(HUGE_KEYS));
+  }
 
+  static final class WriteOrcAndProfile {
+    private WriteOrcAndProfile() {}
+
+    public static void main(String[] arguments) throws IOException {
+      try (SparkSession spark = SparkSession.builder().getOrCreate()) {
+        spark.conf().set("spark.sql.orc.columnarWriterBatchSize", 1);
+        hugeKeys(spark)
+            .write()
+            .option("orc.dictionary.key.threshold", 0)
+            .option("compression", "snappy")
+            .orc("orc");
+        Main.main(new String[] {"profile", "orc", "--key", "id", "--json"});
+      }
+    }
+  }
+
+  static final class WriteAndPlan {
     private WriteAndPlan() {}
 
     public static void main(String[] arguments) throws IOException {
       try (SparkSession spark = SparkSession.builder().getOrCreate()) {
-        Dataset<Row> rows =
-            spark.sql(
-                "SELECT if(id < %s, id || repeat('x', int(8388608 + id)), '007') id FROM range(0, 100, 1, 1)"
-                    .formatted(HUGE_KEYS));
+        Dataset<Row> rows = hugeKeys(spark);
         rows.write().option("header", true).option("compression", "lz4").csv("csv");
         rows.write()
             .option("parquet.page.size.row.check.min", 1)
             .option("parquet.page.size.row.check.max", 1)
             .option("parquet.statistics.truncate.length", 64)
             .parquet("parquet");
-        spark.conf().set("spark.sql.orc.columnarWriterBatchSize", 1);
-        rows.write()
-            .option("orc.dictionary.key.threshold", 0)
-            .option("compression", "snappy")
-            .orc("orc");
         Main.main(new String[] {"plan", "--conf", "plan.conf", "--json"});
       }
     }
