@@ -59,8 +59,7 @@ class ZooKeeperIT {
         table.root().toString(),
         setting,
         () -> {
-          var sessions = zooKeeper.getZKDatabase().getSessions();
-          List.copyOf(sessions).forEach(session -> zooKeeper.expire(session));
+          server.getConnections().forEach(connection -> zooKeeper.closeSession(connection, null));
           while (!zooKeeper.getZKDatabase().getSessions().isEmpty()) {
             Thread.sleep(10);
           }

@@ -73,9 +73,12 @@ class TextFilesTest {
           """)
   void aRowIsNeverLostOrMisread(String name, String lines, String settings, String message)
       throws IOException {
-    assertThat(refusal(write(name, lines), "source { " + text(settings) + " }", KEY))
-        .containsPattern("in file:\\S+/" + name + ": ")
-        .contains(message);
+    String refusal = refusal(write(name, lines), "source { " + text(settings) + " }", KEY);
+    assertThat(refusal).contains(message);
+    // The parsers of Spark 3.5 name a file only if its first record is at fault.
+    if (!(TestSpark.shared().version().startsWith("3.") && refusal.contains("Mend the file"))) {
+      assertThat(refusal).containsPattern("in file:\\S+/" + name + ": ");
+    }
   }
 
   @ParameterizedTest
