@@ -1,13 +1,13 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.Feed;
 import dev.hotkeys.catalyst.KeySink;
+import dev.hotkeys.catalyst.TextRun;
 import java.util.List;
-import java.util.Objects;
+import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** Adds each row to its task's tally. A negative weight counts as zero. */
-final class Counter implements Feed.Receiver {
+final class Counter implements TextRun.Receiver {
   private static final long serialVersionUID = 1L;
 
   private final KeyLayout layout;
@@ -23,15 +23,24 @@ final class Counter implements Feed.Receiver {
 
   @Override
   public KeySink key() {
-    if (counting == null) {
-      counting = new Counting(layout.writer(), new Batch(), new Tally(empty));
-    }
-    return counting.key();
+    return counting().key();
   }
 
   @Override
   public void add(long rows, long bytes, long cost) {
-    Objects.requireNonNull(counting).add(rows, Math.max(0, bytes), Math.max(0, cost), unknown);
+    counting().add(rows, Math.max(0, bytes), Math.max(0, cost), unknown);
+  }
+
+  @Override
+  public void addAll(TextRun run) {
+    int row = 0;
+    while (row < run.size()) {
+      int next = counting().addAll(run, row, unknown);
+      if (next == row) {
+        addAlone(run, next++);
+      }
+      row = next;
+    }
   }
 
   /** The state of what this copy has counted. */
@@ -40,6 +49,7 @@ final class Counter implements Feed.Receiver {
       return empty;
     }
     counting.flush();
+    counting.intake().finish();
     return counting.tally().state();
   }
 
@@ -48,22 +58,55 @@ final class Counter implements Feed.Receiver {
     return "profile_key";
   }
 
-  private record Counting(KeyWriter key, Batch batch, Tally tally) {
+  private void addAlone(TextRun run, int row) {
+    if (run.lengths()[row] < 0) {
+      key().putNull(0);
+    } else {
+      long offset = (long) Platform.BYTE_ARRAY_OFFSET + run.offsets()[row];
+      key().putBytes(0, run.text(), offset, run.lengths()[row]);
+    }
+    add(1, run.bytes()[row], run.costs()[row]);
+  }
+
+  private Counting counting() {
+    if (counting == null) {
+      Tally tally = new Tally(empty);
+      counting = new Counting(layout.writer(), new Batch(), tally, new Intake(tally.sketch()));
+    }
+    return counting;
+  }
+
+  private record Counting(KeyWriter key, Batch batch, Tally tally, Intake intake) {
     void add(long rows, long bytes, long cost, UnknownValues unknown) {
-      tally.add(key, rows, bytes, cost, unknown);
+      tally.classify(key, rows, bytes, unknown);
       if (key.isOversized()) {
+        tally.addOversized(rows, bytes, cost);
         key.discard();
         return;
       }
       batch.add(key.header(), key.first(), rows, bytes, cost);
       key.keep();
+      flushIfFull();
+    }
+
+    /** Adds ordinary rows from one on, and returns the first that it left. */
+    int addAll(TextRun run, int from, UnknownValues unknown) {
+      int waiting = batch.size;
+      int next = key.keepAll(run, from, batch);
+      unknown.count(batch, waiting, key.words(), tally);
+      flushIfFull();
+      return next;
+    }
+
+    void flushIfFull() {
       if (batch.size == Batch.SIZE) {
         flush();
       }
     }
 
     void flush() {
-      tally.sketch().add(batch, key.words());
+      tally.add(batch);
+      intake.add(batch, key.words());
       key.clear();
     }
   }

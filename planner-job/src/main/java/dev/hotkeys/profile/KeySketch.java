@@ -4,8 +4,6 @@ import dev.hotkeys.decide.Bounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntPredicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A mergeable table of the heaviest keys, of the Misra-Gries family, that weighs each key in three
@@ -14,14 +12,13 @@ import org.jspecify.annotations.Nullable;
  * <p>An entry holds the exact weights seen since it was inserted, and the most that can have been
  * missed before. When the table overflows, each weight's <em>floor</em> rises to about its
  * (capacity / 8)-th largest upper bound, and the entries at or under the floor in all three weights
- * are evicted. Once many have been, {@link Buckets} spare rare keys that round trip, and the
- * highest bucket counts towards the floor. So a key that is not in the table weighs at most the
- * floor, and the bounds of one that is are at most the floor apart. The floor is about 9 / capacity
- * of the total weight at worst, and zero until a key is evicted. Pinned keys are never evicted, so
- * their weights are exact.
+ * are evicted. So a key that is not in the table weighs at most the floor, and the bounds of one
+ * that is are at most the floor apart. The floor is about 9 / capacity of the total weight at
+ * worst, and zero until a key is evicted. Pinned keys are never evicted, so their weights are
+ * exact. Rows come in through an {@link Intake}.
  *
- * <p>An entry takes 56 bytes and its key, the index about 16 bytes more, and the buckets 48.
- * Weights are not negative, and their sums stop at the largest {@code long}.
+ * <p>An entry takes 56 bytes and its key, and the index about 18 bytes more. Weights are not
+ * negative, and their sums stop at the largest {@code long}.
  */
 final class KeySketch {
   static final int ROWS = 0;
@@ -46,26 +43,14 @@ final class KeySketch {
   /** So many entries outlive any eviction, so that an even input still has keys to list. */
   private static final int ALWAYS_KEPT = 32;
 
-  /** Buckets cost a late key its first rows, so small inputs do without them. */
-  private static final int EVICTIONS_BEFORE_BUCKETS = 50_000;
-
   private final int capacity;
   private final int pinned;
   private final int pinnedEnd;
   private final KeyTable table;
-  private final int[] absent = new int[Batch.SIZE];
-  private final int[] doubtful = new int[Batch.SIZE];
-  private @Nullable Buckets buckets;
-  private long evictionsBeforeBuckets;
-  private long nextSweep;
+  private final Untracked floors = (header, weight) -> floor(weight);
 
   /** Continues from the {@link #state} of another sketch, which it leaves untouched. */
   KeySketch(long[] state) {
-    this(state, EVICTIONS_BEFORE_BUCKETS);
-  }
-
-  KeySketch(long[] state, int evictionsBeforeBuckets) {
-    this.evictionsBeforeBuckets = evictionsBeforeBuckets;
     capacity = (int) state[CAPACITY];
     pinned = (int) state[PINNED];
     pinnedEnd = (int) state[PINNED_END];
@@ -88,36 +73,8 @@ final class KeySketch {
     return state;
   }
 
-  /**
-   * Adds the rows and empties the batch. A key's words past its identity are from its first row.
-   */
-  void add(Batch batch, long[] keys) {
-    // Sorting the rows first, without a branch, leaves loops whose branches go mostly one way.
-    int absentCount = 0;
-    int doubtfulCount = 0;
-    for (int row = 0; row < batch.size; row++) {
-      int held = table.mayHold(batch.headers[row]);
-      absent[absentCount] = row;
-      doubtful[doubtfulCount] = row;
-      absentCount += 1 - held;
-      doubtfulCount += held;
-    }
-    if (buckets != null) {
-      buckets.raiseLimits();
-      absentCount = buckets.offer(batch, absent, absentCount);
-    }
-    add(batch, keys, doubtful, doubtfulCount, true);
-    add(batch, keys, absent, absentCount, false);
-    batch.size = 0;
-    if (buckets != null && buckets.offeredRows() > nextSweep) {
-      nextSweep = 2 * buckets.offeredRows() + capacity;
-      sweep(buckets);
-    }
-  }
-
   /** Takes in the state of a sketch that has the same capacity and pins. */
   void merge(long[] other) {
-    closeBuckets();
     // First as if the other had none of our keys; a key that it has gets that floor back below.
     for (int entry = pinnedEnd; entry < table.end(); entry = table.next(table.words(), entry)) {
       addWeights(entry + MISSED, other, FLOOR);
@@ -125,7 +82,7 @@ final class KeySketch {
     for (int theirs = FIRST; theirs < other.length; theirs = table.next(other, theirs)) {
       int entry = table.find(other[theirs], other, theirs + KEY);
       if (entry == 0) {
-        entry = insert(other[theirs], other, theirs + KEY);
+        entry = insert(other[theirs], other, theirs + KEY, floors);
       } else if (entry >= pinnedEnd) {
         for (int weight = 0; weight < WEIGHTS; weight++) {
           if (table.words()[entry + MISSED + weight] != Long.MAX_VALUE) {
@@ -137,19 +94,33 @@ final class KeySketch {
       addWeights(entry + MISSED, other, theirs + MISSED);
     }
     addWeights(FLOOR, other, FLOOR);
-    while (unpinned() > capacity) {
-      evict();
+    while (overflows()) {
+      evict(floors);
     }
   }
 
   long[] state() {
-    closeBuckets();
     return table.state();
   }
 
   long floor(int weight) {
-    closeBuckets();
     return table.words()[FLOOR + weight];
+  }
+
+  void raiseFloor(int weight, long least) {
+    table.words()[FLOOR + weight] = Math.max(floor(weight), least);
+  }
+
+  Untracked floors() {
+    return floors;
+  }
+
+  int capacity() {
+    return capacity;
+  }
+
+  KeyTable table() {
+    return table;
   }
 
   /** The keys that have rows. */
@@ -175,59 +146,29 @@ final class KeySketch {
     return sum < 0 ? Long.MAX_VALUE : sum;
   }
 
-  private Bounds bounds(int entry, int weight) {
-    return entry == 0
-        ? new Bounds(0, floor(weight))
-        : new Bounds(table.words()[entry + SEEN + weight], upper(entry, weight));
-  }
-
-  private void see(int entry, long rows, long bytes, long cost) {
+  void see(int entry, long rows, long bytes, long cost) {
     long[] words = table.words();
     words[entry + SEEN + ROWS] += rows;
     words[entry + SEEN + BYTES] = plus(words[entry + SEEN + BYTES], bytes);
     words[entry + SEEN + COST] = plus(words[entry + SEEN + COST], cost);
   }
 
-  private void add(Batch batch, long[] keys, int[] listed, int count, boolean offer) {
-    for (int i = 0; i < count; i++) {
-      int row = listed[i];
-      long header = batch.headers[row];
-      long rows = batch.rows[row];
-      long bytes = batch.bytes[row];
-      long cost = batch.costs[row];
-      int entry = table.find(header, keys, batch.starts[row]);
-      if (entry != 0) {
-        see(entry, rows, bytes, cost);
-      } else if (!offer || buckets == null || !buckets.offer(header, rows, bytes, cost)) {
-        see(insert(header, keys, batch.starts[row]), rows, bytes, cost);
-        makeRoom();
-      }
-    }
-  }
-
-  private void makeRoom() {
-    if (unpinned() > capacity) {
-      evictionsBeforeBuckets -= evict();
-      if (buckets == null && evictionsBeforeBuckets <= 0) {
-        buckets = new Buckets(capacity, Arrays.copyOfRange(table.words(), FLOOR, FLOOR + WEIGHTS));
-      }
-    }
-  }
-
   /** Makes an entry that has seen nothing. */
-  private int insert(long header, long[] key, int from) {
+  int insert(long header, long[] key, int from, Untracked untracked) {
     int entry = table.insert(header, key, from);
-    long[] words = table.words();
     for (int weight = 0; weight < WEIGHTS; weight++) {
-      words[entry + MISSED + weight] =
-          buckets == null ? words[FLOOR + weight] : buckets.bound(header, weight);
+      table.words()[entry + MISSED + weight] = untracked.bound(header, weight);
     }
     return entry;
   }
 
-  /** The sample only picks the new floors. The bounds hold whatever it picks. */
-  private int evict() {
-    long[] words = table.words();
+  boolean overflows() {
+    return unpinned() > capacity;
+  }
+
+  /** Raises the floors, hands the entries under them to {@code heir}, and returns how many. */
+  int evict(Untracked heir) {
+    // The sample only picks the new floors. The bounds hold whatever it picks.
     int[] sample = table.sample(pinnedEnd, Math.min(SAMPLE, unpinned()));
     int above = (int) ((long) sample.length * (capacity / 8) / unpinned());
     long[] uppers = new long[sample.length];
@@ -236,54 +177,45 @@ final class KeySketch {
         uppers[i] = upper(sample[i], weight);
       }
       Arrays.sort(uppers);
-      words[FLOOR + weight] = Math.max(words[FLOOR + weight], uppers[sample.length - 1 - above]);
+      raiseFloor(weight, uppers[sample.length - 1 - above]);
     }
-    return remove(
-        entry -> isWithin(entry, words[FLOOR + ROWS], words[FLOOR + BYTES], words[FLOOR + COST]));
+    return remove(floors, heir);
   }
 
-  /** Drops the entries that their buckets have overtaken, as an emptier table is faster. */
-  private void sweep(Buckets open) {
-    remove(
-        entry -> {
-          long header = table.words()[entry];
-          return isWithin(
-              entry, open.bound(header, ROWS), open.bound(header, BYTES), open.bound(header, COST));
-        });
+  /** Drops the entries that weigh no more than they could if they were untracked. */
+  void dropWithin(Untracked untracked) {
+    remove(untracked, untracked);
   }
 
-  /** Returns how many went. */
-  private int remove(IntPredicate light) {
+  private int remove(Untracked limits, Untracked heir) {
     int before = unpinned();
     int[] removable = {before - Math.min(ALWAYS_KEPT, capacity / 4)};
     table.removeIf(
         pinnedEnd,
         entry -> {
-          if (removable[0] <= 0 || !light.test(entry)) {
+          if (removable[0] <= 0 || !isWithin(entry, limits)) {
             return false;
           }
           removable[0]--;
-          for (int weight = 0; buckets != null && weight < WEIGHTS; weight++) {
-            buckets.cover(table.words()[entry], weight, upper(entry, weight));
+          for (int weight = 0; weight < WEIGHTS; weight++) {
+            heir.cover(table.words()[entry], weight, upper(entry, weight));
           }
           return true;
         });
     return before - unpinned();
   }
 
-  /** Leaves the floors to answer for all untracked keys again. */
-  private void closeBuckets() {
-    if (buckets != null) {
-      long[] words = table.words();
-      for (int weight = 0; weight < WEIGHTS; weight++) {
-        words[FLOOR + weight] = Math.max(words[FLOOR + weight], buckets.highest(weight));
-      }
-      buckets = null;
-    }
+  private boolean isWithin(int entry, Untracked limits) {
+    long header = table.words()[entry];
+    return upper(entry, ROWS) <= limits.bound(header, ROWS)
+        && upper(entry, BYTES) <= limits.bound(header, BYTES)
+        && upper(entry, COST) <= limits.bound(header, COST);
   }
 
-  private boolean isWithin(int entry, long rows, long bytes, long cost) {
-    return upper(entry, ROWS) <= rows && upper(entry, BYTES) <= bytes && upper(entry, COST) <= cost;
+  private Bounds bounds(int entry, int weight) {
+    return entry == 0
+        ? new Bounds(0, floor(weight))
+        : new Bounds(table.words()[entry + SEEN + weight], upper(entry, weight));
   }
 
   private int unpinned() {

@@ -22,6 +22,10 @@ final class KeyTable {
   /** Open addressing. A slot is zero, or an entry under bits of its hash. */
   private final int[] slots;
 
+  /** A bit for each of four times as many hashes as there are slots, set if a key has it. */
+  private final long[] filter;
+
+  private final int filterShift;
   private final int slotShift;
   private final int placeBits;
 
@@ -38,6 +42,8 @@ final class KeyTable {
     end = state.length;
     slots = new int[Integer.highestOneBit(3 * most)];
     slotShift = Long.numberOfLeadingZeros(slots.length - 1);
+    filter = new long[1 + slots.length / 16];
+    filterShift = slotShift - 2;
     placeBits = (int) (2 * Long.highestOneBit((long) most * (key + MAX_KEY_WORDS)) - 1);
     index();
   }
@@ -72,8 +78,8 @@ final class KeyTable {
 
   /** 1 if the key may be in the table and 0 if it is not, worked out without a branch. */
   int mayHold(long header) {
-    int held = slots[(int) (header >>> slotShift)];
-    return (held | -held) >>> (Integer.SIZE - 1);
+    int bit = (int) (header >>> filterShift);
+    return (int) (filter[bit >>> 6] >>> bit) & 1;
   }
 
   /** The entry of the key whose words start at {@code from}, or zero. */
@@ -114,6 +120,7 @@ final class KeyTable {
     }
     end = kept;
     Arrays.fill(slots, 0);
+    Arrays.fill(filter, 0);
     index();
   }
 
@@ -162,6 +169,8 @@ final class KeyTable {
       slot = (slot + 1) & (slots.length - 1);
     }
     slots[slot] = tag(arena[entry]) | entry;
+    int bit = (int) (arena[entry] >>> filterShift);
+    filter[bit >>> 6] |= 1L << bit;
     size++;
   }
 

@@ -1,6 +1,7 @@
 package dev.hotkeys.profile;
 
 import dev.hotkeys.catalyst.KeySink;
+import dev.hotkeys.catalyst.TextRun;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.spark.unsafe.Platform;
@@ -41,7 +42,7 @@ final class KeyWriter implements KeySink {
   @Override
   public void putWord(int field, long word) {
     starts[field] = end;
-    hash += write(end++, word);
+    hash += write(words, first, end++, word);
   }
 
   @Override
@@ -53,6 +54,36 @@ final class KeyWriter implements KeySink {
       Platform.copyMemory(base, offset, copy, Platform.BYTE_ARRAY_OFFSET, length);
       putArray(field, copy, Platform.BYTE_ARRAY_OFFSET, length);
     }
+  }
+
+  /**
+   * Writes and keeps whole keys from row {@code from} on, and lists their rows in the batch. It
+   * stops when that is full, or before a key that is null, oversized or in need of more room.
+   *
+   * @return the first row that it left
+   */
+  int keepAll(TextRun run, int from, Batch batch) {
+    long[] words = this.words;
+    int at = first;
+    int row = from;
+    int listed = batch.size;
+    for (int to = Math.min(run.size(), from + Batch.SIZE - listed); row < to; row++, listed++) {
+      int length = run.lengths()[row];
+      int size = 1 + fieldWords(length);
+      if (length < 0 || length > KeyLayout.MAX_KEY_BYTES || at + size >= words.length) {
+        break;
+      }
+      long offset = (long) Platform.BYTE_ARRAY_OFFSET + run.offsets()[row];
+      words[at] = 0;
+      long sum = writeField(words, at, at + 1, run.text(), offset, length);
+      batch.headers[listed] = StoredKey.header(sum, size, size);
+      batch.starts[listed] = at;
+      at += size;
+    }
+    batch.weigh(run, from, row);
+    reserve(at + 1);
+    startAt(at);
+    return row;
   }
 
   /** Starts the next key after this one. */
@@ -119,37 +150,45 @@ final class KeyWriter implements KeySink {
     }
   }
 
-  /** Most keys are short, and a loop of one or two turns costs more than the work in it. */
   private void putArray(int field, byte[] array, long offset, int length) {
-    int at = end;
-    starts[field] = at;
-    long sum = write(at++, length);
+    starts[field] = end;
     if (length > 2 * Long.BYTES) {
-      int whole = (length - 1) / Long.BYTES;
-      sum += writeAll(at, array, offset, whole);
-      at += whole;
-    } else if (length > Long.BYTES) {
-      sum += write(at++, read(array, offset));
+      reserve(end + fieldWords(length));
     }
-    if (length > 0) {
-      // The word that ends with the last byte. It starts, at the earliest, in the array's header.
-      sum += write(at++, read(array, offset + length - Long.BYTES) >>> (-length * Byte.SIZE));
-    }
-    end = at;
-    hash += sum;
+    hash += writeField(words, first, end, array, offset, length);
+    end += fieldWords(length);
   }
 
-  private long writeAll(int at, byte[] array, long offset, int count) {
-    reserve(at + count);
-    long sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += write(at + i, read(array, offset + 8L * i));
-    }
-    return sum;
+  private static int fieldWords(int length) {
+    return 2 + ((length - 1) >> 3);
   }
 
-  /** Returns the word's part of the hash. */
-  private long write(int index, long word) {
+  /**
+   * Writes a length and bytes at {@code at}, and returns their part of the hash. Most keys are
+   * short, and a loop or a branch on their lengths would cost more than the work.
+   */
+  private static long writeField(
+      long[] words, int first, int at, byte[] array, long offset, int length) {
+    long sum = write(words, first, at, length);
+    if (length == 0) {
+      return sum;
+    }
+    // The words ahead of the last. A read may start before the bytes, even in the array's header.
+    int whole = (length - 1) >> 3;
+    if (whole > 1) {
+      for (int i = 0; i < whole; i++) {
+        sum += write(words, first, at + 1 + i, read(array, offset + 8L * i));
+      }
+    } else {
+      // If there is none, this one is overwritten and counts for nothing.
+      sum += write(words, first, at + 1, read(array, offset + 8L * (whole - 1))) & -whole;
+    }
+    long last = read(array, offset + length - Long.BYTES) >>> (-length * Byte.SIZE);
+    return sum + write(words, first, at + 1 + whole, last);
+  }
+
+  /** Returns the word's part of the hash of the key that starts at {@code first}. */
+  private static long write(long[] words, int first, int index, long word) {
     words[index] = word;
     return StoredKey.mix(word, index - first);
   }

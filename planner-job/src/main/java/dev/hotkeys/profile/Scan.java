@@ -1,19 +1,19 @@
 package dev.hotkeys.profile;
 
+import dev.hotkeys.catalyst.ColumnFeed;
 import dev.hotkeys.catalyst.Expressions;
 import dev.hotkeys.catalyst.Feed;
 import dev.hotkeys.catalyst.ScanUnits;
 import dev.hotkeys.catalyst.Versions;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -30,9 +30,10 @@ import scala.Tuple2;
 /**
  * One pass over a data set, or over a sample of it, that feeds any number of counters.
  *
- * <p>The counters are the query's last filter, so they run inside its generated code and no row
- * comes out. A task deserializes the query and {@link #drain} together, so both hold the same
- * copies of the counters, and a retried task starts with fresh ones.
+ * <p>The counters are the query's last filter, so they run inside its generated code, or in a
+ * {@link ColumnFeed}, and no row comes out. A task deserializes the query and {@link #drain}
+ * together, so both hold the same copies of the counters, and a retried task starts with fresh
+ * ones.
  */
 final class Scan {
   private static final Logger LOG = LoggerFactory.getLogger(Scan.class);
@@ -67,7 +68,8 @@ final class Scan {
   }
 
   private List<Weights.Counted> count() {
-    long[][] states = reduce(query.toRdd().toJavaRDD(), counters);
+    JavaRDD<InternalRow> nothing = ColumnFeed.run(query).orElseGet(() -> query.toRdd().toJavaRDD());
+    long[][] states = reduce(nothing, counters);
     return Arrays.stream(states).map(Tally::new).map(Weights.Counted::new).toList();
   }
 
@@ -110,26 +112,31 @@ final class Scan {
   }
 
   private static long[][] reduce(JavaRDD<InternalRow> nothing, Counter[] counters) {
-    int tasks = nothing.getNumPartitions();
-    if (tasks == 0) {
-      return states(counters);
-    }
-    int depth = Math.max(1, (int) Math.ceil(Math.log(tasks) / Math.log(FAN_IN)));
-    return nothing.mapPartitions(none -> drain(none, counters)).treeReduce(Scan::merge, depth);
+    JavaRDD<long[][]> states = nothing.mapPartitions(none -> drain(none, counters));
+    return states.getNumPartitions() == 0
+        ? states(counters)
+        : narrow(states, FAN_IN, 1).reduce((left, right) -> merge(List.of(left, right).iterator()));
   }
 
   /** The states of each group, to which the partitions belong in turn. */
   private static List<long[][]> reduceGroups(
       JavaRDD<InternalRow> nothing, Counter[] counters, int groups) {
-    JavaPairRDD<Integer, long[][]> states =
-        nothing
-            .mapPartitions(none -> drain(none, counters))
-            .mapToPair(state -> new Tuple2<>(TaskContext.getPartitionId() % groups, state));
-    return (nothing.getNumPartitions() > groups ? states.reduceByKey(Scan::merge, groups) : states)
-        .collect().stream()
-            .sorted(Comparator.comparing(group -> group._1()))
-            .map(group -> group._2())
-            .toList();
+    return narrow(nothing.mapPartitions(none -> drain(none, counters)), groups, groups).collect();
+  }
+
+  /** Merges partitions until at most {@code most} are left, and never two of different groups. */
+  private static JavaRDD<long[][]> narrow(JavaRDD<long[][]> states, int most, int groups) {
+    if (states.getNumPartitions() <= most) {
+      return states;
+    }
+    int fewer = groups * (1 + (states.getNumPartitions() - 1) / (groups * FAN_IN));
+    JavaRDD<long[][]> merged =
+        states
+            .mapToPair(state -> new Tuple2<>(TaskContext.getPartitionId(), state))
+            .partitionBy(new HashPartitioner(fewer))
+            .values()
+            .mapPartitions(arriving -> List.<long[][]>of(merge(arriving)).iterator());
+    return narrow(merged, most, groups);
   }
 
   private static Iterator<long[][]> drain(Iterator<InternalRow> none, Counter[] counters) {
@@ -143,9 +150,10 @@ final class Scan {
     return Arrays.stream(counters).map(Counter::state).toArray(long[][]::new);
   }
 
-  private static long[][] merge(long[][] left, long[][] right) {
-    long[][] merged = new long[left.length][];
-    Arrays.setAll(merged, i -> Tally.merge(List.of(left[i], right[i])).state());
-    return merged;
+  private static long[][] merge(Iterator<long[][]> states) {
+    Tally[] merged = Arrays.stream(states.next()).map(Tally::new).toArray(Tally[]::new);
+    states.forEachRemaining(
+        state -> IntStream.range(0, merged.length).forEach(i -> merged[i].merge(state[i])));
+    return Arrays.stream(merged).map(Tally::state).toArray(long[][]::new);
   }
 }

@@ -42,30 +42,50 @@ final class Tally {
   /** The tally of all that the states have counted. */
   static Tally merge(List<long[]> states) {
     Tally merged = new Tally(states.get(0));
-    for (long[] state : states.subList(1, states.size())) {
-      Arrays.setAll(merged.sums, sum -> plus(merged.sums[sum], state[sum]));
-      merged.sketch.merge(sketchState(state));
-    }
+    states.subList(1, states.size()).forEach(merged::merge);
     return merged;
   }
 
-  /** Counts a row, which may stand for a group of rows, in the sums alone. */
-  void add(KeyWriter key, long rows, long bytes, long cost, UnknownValues unknown) {
-    count(ROWS, rows, bytes);
-    sums[COST] = plus(sums[COST], cost);
+  void merge(long[] state) {
+    Arrays.setAll(sums, sum -> plus(sums[sum], state[sum]));
+    sketch.merge(sketchState(state));
+  }
+
+  /** Counts a row, which may stand for a group of rows, in the sums that its key belongs to. */
+  void classify(KeyWriter key, long rows, long bytes, UnknownValues unknown) {
     if (key.hasNull()) {
       count(NULL_ROWS, rows, bytes);
     } else {
       if (unknown.areIn(key)) {
-        count(UNKNOWN_ROWS, rows, bytes);
+        addUnknown(rows, bytes);
       }
       if (rows > 1) {
         count(REPEATED_KEYS, 1, rows - 1);
       }
     }
-    if (key.isOversized()) {
-      sums[OVERSIZED_ROWS] += rows;
+  }
+
+  void addUnknown(long rows, long bytes) {
+    count(UNKNOWN_ROWS, rows, bytes);
+  }
+
+  /** Counts the rows in the totals. */
+  void add(Batch batch) {
+    long rows = 0;
+    long bytes = 0;
+    long cost = 0;
+    for (int row = 0; row < batch.size; row++) {
+      rows += batch.rows[row];
+      bytes = plus(bytes, batch.bytes[row]);
+      cost = plus(cost, batch.costs[row]);
     }
+    add(rows, bytes, cost);
+  }
+
+  /** Counts a row that no batch gets in the totals. */
+  void addOversized(long rows, long bytes, long cost) {
+    sums[OVERSIZED_ROWS] += rows;
+    add(rows, bytes, cost);
   }
 
   long[] state() {
@@ -97,6 +117,11 @@ final class Tally {
   /** Meaningful where each key came as one group. */
   Duplicates duplicates() {
     return new Duplicates(sums[REPEATED_KEYS], sums[EXTRA_ROWS]);
+  }
+
+  private void add(long rows, long bytes, long cost) {
+    count(ROWS, rows, bytes);
+    sums[COST] = plus(sums[COST], cost);
   }
 
   /** Adds to a sum and to the one after it. */

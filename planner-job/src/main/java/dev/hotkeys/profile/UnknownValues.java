@@ -28,9 +28,7 @@ final class UnknownValues implements Serializable {
     }
 
     /** The first word is the value or its length, so the others are there if it is equal. */
-    boolean isIn(KeyWriter key) {
-      long[] actual = key.words();
-      int start = key.start(part);
+    boolean isAt(long[] actual, int start) {
       int last = words.length - 1;
       return actual[start] == words[0]
           && actual[start + last] == words[last]
@@ -49,16 +47,34 @@ final class UnknownValues implements Serializable {
 
   /** Those of the texts that are values of the type. No key of that type can equal the others. */
   static List<Literal> as(DataType type, List<String> texts) {
-    return texts.stream().flatMap(text -> KeyTypes.fromText(text, type).stream()).toList();
+    return texts.stream()
+        .flatMap(text -> KeyTypes.fromText(text, type).stream())
+        .distinct()
+        .toList();
   }
 
   /** The key must have no null part. */
   boolean areIn(KeyWriter key) {
     for (Value value : values) {
-      if (value.isIn(key)) {
+      if (value.isAt(key.words(), key.start(value.part))) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Counts a batch's rows from one on, whose keys have a single part that is not null. */
+  void count(Batch batch, int from, long[] keys, Tally tally) {
+    for (Value value : values) {
+      long rows = 0;
+      long bytes = 0;
+      for (int row = from; row < batch.size; row++) {
+        if (value.isAt(keys, batch.starts[row] + 1)) {
+          rows += batch.rows[row];
+          bytes = KeySketch.plus(bytes, batch.bytes[row]);
+        }
+      }
+      tally.addUnknown(rows, bytes);
+    }
   }
 }

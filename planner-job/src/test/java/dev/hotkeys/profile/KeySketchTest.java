@@ -26,6 +26,7 @@ class KeySketchTest {
       @ForAll @IntRange(min = 1, max = 12) int tasks,
       @ForAll @IntRange(min = 1, max = 20_000) int distinct,
       @ForAll @IntRange(min = 1, max = 6) int skew,
+      @ForAll @IntRange(min = 0, max = 28) int byteBits,
       @ForAll boolean buckets) {
     Random random = new Random(seed);
     List<StoredKey> pins = List.of(key(3), key(distinct - 1L), key(-1));
@@ -33,24 +34,27 @@ class KeySketchTest {
     Map<StoredKey, long[]> exact = new HashMap<>();
     List<long[]> states = new ArrayList<>();
     for (int task = 0; task < tasks; task++) {
-      KeySketch sketch = buckets ? new KeySketch(empty, random.nextInt(500)) : new KeySketch(empty);
+      KeySketch sketch = new KeySketch(empty);
+      Intake intake = buckets ? new Intake(sketch, random.nextInt(500)) : new Intake(sketch);
       Batch batch = new Batch();
       long[] words = new long[Batch.SIZE * MAX_WORDS];
       int batchSize = 1 + random.nextInt(Batch.SIZE);
       long shift = random.nextInt(3); // Some keys are heavy in some tasks only.
       for (int row = random.nextInt(4000); row > 0; row--) {
         long id = shift + (long) (distinct * Math.pow(random.nextDouble(), skew));
-        long[] weights = {1, id % 97 == 5 ? 100_000 : random.nextInt(200), id % 89 == 7 ? 900 : 0};
+        long bytes = id % 97 == 5 ? 100_000L << byteBits : random.nextLong(200L << byteBits);
+        long[] weights = {1, bytes, id % 89 == 7 ? 900 : 0};
         StoredKey key = key(id);
         int start = batch.size * MAX_WORDS;
         System.arraycopy(key.words(), 0, words, start, key.identity());
         batch.add(key.header(), start, weights[0], weights[1], weights[2]);
         if (batch.size == batchSize || row == 1) {
-          sketch.add(batch, words);
+          intake.add(batch, words);
         }
         long[] sums = exact.computeIfAbsent(key(id), any -> new long[3]);
         Arrays.setAll(sums, weight -> sums[weight] + weights[weight]);
       }
+      intake.finish();
       states.add(sketch.state());
     }
     while (states.size() > 1) {
@@ -80,9 +84,11 @@ class KeySketchTest {
   @Example
   void memoryDoesNotGrowWithTheNumberOfKeys() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
+    Intake intake = new Intake(sketch);
     for (long id = 0; id < 500_000; id++) {
-      add(sketch, key(id), 1, 10, 1);
+      add(intake, key(id), 1, 10, 1);
     }
+    intake.finish();
     assertThat(sketch.state().length).isLessThan(1024 * 15);
     assertThat(sketch.floor(KeySketch.ROWS)).isBetween(1L, 500_000L * 8 / 1024);
   }
@@ -90,10 +96,12 @@ class KeySketchTest {
   @Example
   void aKeyThatStartsLateInALongInputLosesAtMostTheFloor() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
+    Intake intake = new Intake(sketch);
     for (long id = 0; id < 500_000; id++) {
-      add(sketch, key(id >= 400_000 && id % 20 == 0 ? -7 : id), 1, 10, 1);
+      add(intake, key(id >= 400_000 && id % 20 == 0 ? -7 : id), 1, 10, 1);
     }
-    add(sketch, key(-8), 1, 1_000_000, 1);
+    add(intake, key(-8), 1, 1_000_000, 1);
+    intake.finish();
     long floor = sketch.floor(KeySketch.ROWS);
     assertThat(floor).isLessThan(2 * 500_000 / 1024);
     Bounds late = sketch.bounds(key(-7)).get(KeySketch.ROWS);
@@ -106,7 +114,8 @@ class KeySketchTest {
   @Example
   void anEvenInputStillHasKeysToList() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    LongStream.rangeClosed(0, 1024).forEach(id -> add(sketch, key(id), 1, 10, 1));
+    Intake intake = new Intake(sketch);
+    LongStream.rangeClosed(0, 1024).forEach(id -> add(intake, key(id), 1, 10, 1));
     assertThat(sketch.floor(KeySketch.ROWS)).isEqualTo(1);
     assertThat(sketch.keys()).hasSizeGreaterThanOrEqualTo(20);
   }
@@ -114,11 +123,32 @@ class KeySketchTest {
   @Example
   void sumsStopAtTheLargestLong() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
-    add(sketch, key(1), 1, Long.MAX_VALUE - 1, 0);
-    add(sketch, key(1), 1, 5, 0);
+    Intake intake = new Intake(sketch);
+    add(intake, key(1), 1, Long.MAX_VALUE - 1, 0);
+    add(intake, key(1), 1, 5, 0);
     sketch.merge(sketch.state());
     assertThat(sketch.bounds(key(1)))
         .containsExactly(new Bounds(4, 4), new Bounds(Long.MAX_VALUE, Long.MAX_VALUE), Bounds.ZERO);
+  }
+
+  @Property(tries = 100, seed = "20260717")
+  void bucketsBoundWeightsOfAnySize(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 63) int bits) {
+    Random random = new Random(seed);
+    KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
+    Intake intake = new Intake(sketch, 0);
+    long[] exact = new long[2000];
+    for (int row = 0; row < 6000; row++) {
+      int id = random.nextInt(exact.length);
+      long bytes = random.nextLong() >>> (Long.SIZE - 1 - random.nextInt(bits));
+      add(intake, key(id), 1, bytes, 0);
+      exact[id] = KeySketch.plus(exact[id], bytes);
+    }
+    intake.finish();
+    for (int id = 0; id < exact.length; id++) {
+      Bounds bounds = sketch.bounds(key(id)).get(KeySketch.BYTES);
+      assertThat(exact[id]).isBetween(bounds.min(), bounds.max());
+    }
   }
 
   /** Keys of two to seven words, some of which are prefixes of others. */
@@ -128,8 +158,8 @@ class KeySketchTest {
     return new StoredKey(words, words.length);
   }
 
-  private static void add(KeySketch sketch, StoredKey key, long rows, long bytes, long cost) {
+  private static void add(Intake intake, StoredKey key, long rows, long bytes, long cost) {
     ONE_ROW.add(key.header(), 0, rows, bytes, cost);
-    sketch.add(ONE_ROW, key.words());
+    intake.add(ONE_ROW, key.words());
   }
 }

@@ -1,0 +1,90 @@
+package dev.hotkeys.profile;
+
+import static dev.hotkeys.run.Plans.plan;
+import static dev.hotkeys.run.Plans.quoted;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotkeys.HotKey;
+import dev.hotkeys.catalyst.ColumnFeed;
+import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Feed;
+import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.testing.TestSpark;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A key that is read straight from a column counts as it does in generated code. */
+class ColumnsTest {
+  /** Nulls, an unknown value, keys of every short length, and keys around the largest size. */
+  private static final String KEY =
+      "CASE WHEN id % 11 = 0 THEN null WHEN id % 3 = 0 THEN 'UNKNOWN'"
+          + " WHEN id % 500 = 1 THEN repeat('x', int(4095 + id % 7 % 3))"
+          + " ELSE left('Größe und Gewicht, noch einmal und länger', int(id % 41)) END k";
+
+  @TempDir private Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"parquet, false", "parquet, true", "orc, false"})
+  void countsEqualThoseOfGeneratedCode(String format, boolean dictionary) {
+    Dataset<Row> rows = write(format, dictionary);
+    String settings =
+        "source { path = %s, format = %s }, payload-bytes = size, row-cost = work"
+                .formatted(quoted(folder), format)
+            + ", unknown-values = [UNKNOWN, Größe], thresholds.rows = 1";
+    PlanVersion direct = plan(settings, "key = k");
+    PlanVersion generated = plan(settings, "key = \"concat(k, '')\"");
+
+    assertThat(direct.totals()).isEqualTo(generated.totals());
+    assertThat(direct.keys()).hasSize(45).isEqualTo(generated.keys());
+    assertThat(direct.totals().unknownRows())
+        .isEqualTo(rows.where("k IN ('UNKNOWN', 'Größe')").count());
+    assertThat(direct.keys().stream().mapToLong(HotKey::rows).sum())
+        .isEqualTo(rows.where("k IS NULL OR octet_length(k) <= 4096").count());
+  }
+
+  @Test
+  void onlyAScanWithNothingToComputeIsReadByColumn() {
+    Dataset<Row> rows = write("parquet", false);
+    assertThat(isByColumn(rows)).isTrue();
+    assertThat(isByColumn(rows.where("size > 3"))).isFalse();
+    assertThat(isByColumn(rows.selectExpr("upper(k)", "size", "work"))).isFalse();
+    assertThat(isByColumn(rows.selectExpr("k", "size + 1", "work"))).isFalse();
+  }
+
+  private Dataset<Row> write(String format, boolean dictionary) {
+    TestSpark.shared()
+        .range(0, 20_000, 1, 2)
+        .selectExpr(KEY, "nullif(id % 50 - 5, 7) size", "int(nullif(id % 9 - 1, 2)) work")
+        .write()
+        .mode("overwrite")
+        .format(format)
+        .option("parquet.enable.dictionary", dictionary)
+        .save(folder.toString());
+    return TestSpark.shared().read().format(format).load(folder.toString());
+  }
+
+  private static boolean isByColumn(Dataset<Row> rows) {
+    List<Expression> columns = Scala.list(rows.queryExecution().analyzed().output());
+    Feed feed =
+        Feed.of(
+            new Counter(new KeyLayout(List.of(DataTypes.StringType)), List.of(), 64, List.of()),
+            List.of(
+                Expressions.literal(1L),
+                columns.get(1),
+                Expressions.tryCast(columns.get(2), DataTypes.LongType, "UTC")),
+            List.of(columns.get(0)));
+    Dataset<Row> fed = rows.where(Versions.column(feed)).select(new Column[0]);
+    return ColumnFeed.run(fed.queryExecution()).isPresent();
+  }
+}
