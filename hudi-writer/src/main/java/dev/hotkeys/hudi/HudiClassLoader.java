@@ -9,9 +9,12 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import org.apache.hadoop.conf.Configuration;
@@ -39,10 +42,15 @@ final class HudiClassLoader extends ClassLoader {
   private final Path own;
   private final List<Path> nested = new ArrayList<>();
 
+  /** The jars that have each folder. Looking in all of them for each class is slow. */
+  private final Map<String, List<Path>> holders = new ConcurrentHashMap<>();
+
+  /** The JVM archives a class for sharing only if it has a source. */
+  private final ProtectionDomain domain = HudiClassLoader.class.getProtectionDomain();
+
   private HudiClassLoader() throws IOException, URISyntaxException {
     super("hotkeys-hudi", getPlatformClassLoader());
-    Path code =
-        Path.of(HudiClassLoader.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path code = Path.of(domain.getCodeSource().getLocation().toURI());
     own = Files.isDirectory(code) ? code : rootOf(code);
     try (DirectoryStream<Path> jars = Files.newDirectoryStream(own.resolve(NESTED_JARS))) {
       for (Path jar : jars) {
@@ -98,7 +106,7 @@ final class HudiClassLoader extends ClassLoader {
     try {
       byte[] code = Files.readAllBytes(jar.resolve(file));
       definePackageOf(name, jar);
-      return defineClass(name, code, 0, code.length);
+      return defineClass(name, code, 0, code.length, domain);
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
     }
@@ -129,11 +137,13 @@ final class HudiClassLoader extends ClassLoader {
   }
 
   private Optional<Path> jarOf(String file) {
-    for (Path jar : nested) {
-      if (Files.isRegularFile(jar.resolve(file))) {
-        return Optional.of(jar);
-      }
-    }
-    return Optional.empty();
+    String folder = file.substring(0, file.lastIndexOf('/') + 1);
+    return holders.computeIfAbsent(folder, this::jarsWith).stream()
+        .filter(jar -> Files.isRegularFile(jar.resolve(file)))
+        .findFirst();
+  }
+
+  private List<Path> jarsWith(String folder) {
+    return nested.stream().filter(jar -> Files.isDirectory(jar.resolve(folder))).toList();
   }
 }
