@@ -25,9 +25,11 @@ build_if_stale() {
 version=$(sed -n 's|.*<revision>\(.*\)-scala.*|\1|p' "$root/pom.xml")
 planner_jar=$root/planner-job/target/hotkeys-planner-$version-scala2.13.jar
 planner_sources=("$root/pom.xml" "$root"/{schemas,client,hudi-writer,planner-job}/{pom.xml,src/main})
+spark_classpath=$root/planner-job/target/scala-2.13/spark.classpath
+class_archive=${HOTKEYS_CLASS_ARCHIVE:-$root/planner-job/target/scala-2.13/classes.jsa}
 java=("${JAVA_HOME:+$JAVA_HOME/bin/}java" "@$root/deploy/spark-jvm.options"
   "-Dlog4j2.configurationFile=$root/deploy/log4j2.properties" -Dfile.encoding=UTF-8)
 export SPARK_LOCAL_IP=${SPARK_LOCAL_IP:-127.0.0.1}
 
 # Used by the scripts that source this one.
-: "$planner_jar" "${planner_sources[@]}" "${java[@]}"
+: "$planner_jar" "${planner_sources[@]}" "$spark_classpath" "$class_archive" "${java[@]}"

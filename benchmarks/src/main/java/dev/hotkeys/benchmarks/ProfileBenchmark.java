@@ -80,7 +80,10 @@ public final class ProfileBenchmark {
     Map<String, Runnable> contenders = new LinkedHashMap<>();
     contenders.put(SCAN, this::scan);
     contenders.put("scan that also hashes each key", this::hashingScan);
-    contenders.put(PLANNER, this::plan);
+    contenders.put(PLANNER, () -> plan(SETTINGS));
+    contenders.put(
+        "hotkeys behind a filter, in generated code",
+        () -> plan(SETTINGS + ", source.filter = \"payload_bytes > 0\""));
     contenders.put(TOP_K, () -> approximateTop(events()));
     contenders.put("freqItems: no counts", this::frequentItems);
     Map<String, Timing> timings = Bench.race(RUNS, contenders);
@@ -188,8 +191,8 @@ public final class ProfileBenchmark {
   }
 
   /** It is not told of the unknown value. */
-  private void plan() {
-    HotKey top = Bench.plan(spark, "path", path, SETTINGS).keys().get(0);
+  private void plan(String settings) {
+    HotKey top = Bench.plan(spark, "path", path, settings).keys().get(0);
     check(top.hot() && top.key().equals(List.of(UNKNOWN)) && top.rows() == unknownRows, top);
   }
 
