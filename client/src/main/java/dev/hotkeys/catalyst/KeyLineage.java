@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.QueryExecution;
 
 /**
  * Where a key comes from. A job that joins on {@code id}, made by {@code upper(trim(raw)) AS id},
@@ -52,12 +53,37 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
     return new KeyLineage(forms, Optional.of(node));
   }
 
-  /** Describes a configured key expression so that a query's key can later be compared with it. */
+  /**
+   * Describes a configured key expression so that a query's key can later be compared with it. A
+   * column that the source computes is followed only if that reveals no constant, which may be a
+   * secret or today's date.
+   */
   public static KeyPart describe(Dataset<?> source, String expression) {
-    LogicalPlan selected = source.selectExpr(expression).queryExecution().optimizedPlan();
-    Attribute key = selected.output().head();
-    Expression last = trace(key, selected).last();
-    return new KeyPart(expression, KeyTypes.name(key.dataType()), signature(last), columns(last));
+    QueryExecution selected = source.selectExpr(expression).queryExecution();
+    Attribute key = selected.optimizedPlan().output().head();
+    Expression form = trace(key, selected.optimizedPlan()).last();
+    Expression written = undoAliases(selected.analyzed().output().head(), selected.analyzed());
+    boolean readsStoredColumns =
+        Plans.walk(selected.analyzed())
+            .anyMatch(
+                node ->
+                    node.children().isEmpty() && written.references().subsetOf(node.outputSet()));
+    if (!readsStoredColumns && hasConstant(form)) {
+      form = written;
+    }
+    return new KeyPart(expression, KeyTypes.name(key.dataType()), signature(form), columns(form));
+  }
+
+  /** The key for a log line: without its constants, which may be secrets. */
+  public String label() {
+    Expression key = forms.get(0);
+    return hasConstant(key)
+        ? "a function of " + String.join(" and ", columns(key))
+        : signature(key);
+  }
+
+  private static boolean hasConstant(Expression expression) {
+    return Expressions.contains(expression, Literal.class::isInstance);
   }
 
   public Expression last() {

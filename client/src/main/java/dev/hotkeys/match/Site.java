@@ -90,8 +90,6 @@ record Site(LogicalPlan operator, Side side, LogicalPlan input, List<KeyLineage>
     String kind = operator instanceof Join join ? EquiJoin.of(join).typeName() : "window";
     return keys.isEmpty()
         ? kind
-        : keys.stream()
-            .map(key -> KeyLineage.signature(key.forms().get(0)))
-            .collect(Collectors.joining(", ", kind + " on ", ""));
+        : keys.stream().map(KeyLineage::label).collect(Collectors.joining(", ", kind + " on ", ""));
   }
 }
