@@ -3,13 +3,25 @@ package dev.hotkeys.publish;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.schema.VersionId;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
-/** Which versions to expire. Whatever it says, the newest version stays. */
+/** Which versions to expire. Whatever it says, the {@link #current} version stays. */
 public interface Expiry {
 
   /** Chooses from all of a plan's versions, which come newest first and are at least one. */
   List<VersionId> choose(List<VersionId> versions);
+
+  /**
+   * The newest version, but for those dated after tomorrow. Such a date is a slip, and its version
+   * hides all others until it is expired.
+   */
+  static Optional<VersionId> current(Collection<VersionId> newestFirst) {
+    LocalDate tomorrow = LocalDate.now(ZoneOffset.UTC).plusDays(1);
+    return newestFirst.stream().filter(id -> !id.date().isAfter(tomorrow)).findFirst();
+  }
 
   static Expiry before(LocalDate day) {
     return versions -> versions.stream().filter(id -> id.date().isBefore(day)).toList();
@@ -33,17 +45,17 @@ public interface Expiry {
 
   static Expiry version(String version) {
     return versions -> {
-      VersionId newest = versions.get(0);
-      if (newest.version().equals(version)) {
+      Optional<VersionId> kept = current(versions).filter(id -> id.version().equals(version));
+      if (kept.isPresent()) {
         throw HotKeysException.badInput(
-            newest + " is the newest, which never expires",
+            kept.get() + " is the newest, which never expires",
             "Run the planner or roll back, and then expire it");
       }
       List<VersionId> chosen =
           versions.stream().filter(id -> id.version().equals(version)).toList();
       if (chosen.isEmpty()) {
         throw HotKeysException.badInput(
-            "Plan " + newest.plan() + " has no version numbered " + version,
+            "Plan " + versions.get(0).plan() + " has no version numbered " + version,
             "'hotkeys history' lists its versions");
       }
       return chosen;

@@ -30,8 +30,8 @@ public record Removal(List<VersionId> versions, Map<VersionId, DataFile> files) 
     NavigableSet<VersionId> chosen = new TreeSet<>();
     if (!all.isEmpty()) {
       chosen.addAll(expiry.choose(new ArrayList<>(all.descendingSet())));
-      chosen.remove(all.last());
-      visible.stream().limit(1).forEach(chosen::remove);
+      Expiry.current(all.descendingSet()).ifPresent(chosen::remove);
+      Expiry.current(visible).ifPresent(chosen::remove);
     }
     files.keySet().retainAll(chosen);
     return new Removal(List.copyOf(chosen), files);

@@ -98,6 +98,16 @@ class ExpireTest {
   }
 
   @Test
+  void aVersionWithAMistypedYearCanBeTakenAndNeverDisplacesTheRealNewest() {
+    PlanVersion typo = table.publish(DAY.plusYears(900), 1);
+    expire("--keep", 1);
+    assertThat(table.readAll()).containsExactly(typo, versions.get(0));
+
+    assertThat(expire("--only", typo.version()).status()).isZero();
+    assertThat(table.readAll()).containsExactly(versions.get(0));
+  }
+
+  @Test
   void anExpiredDateCanBePlannedAgainAndTheTimelineStaysShort() throws IOException {
     expire("--keep", 1);
     List<PlanVersion> again = table.fill(35, 1);
