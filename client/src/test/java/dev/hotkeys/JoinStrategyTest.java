@@ -7,6 +7,7 @@ import static dev.hotkeys.Oracle.strategy;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotkeys.catalyst.StepExec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -243,6 +244,12 @@ class JoinStrategyTest {
   }
 
   @Test
+  void decisionNamesNoConstantOfTheKey() {
+    Dataset<Row> joined = rewritten(plan, events, hot -> hot.join(products, expr("k * 31337 = p")));
+    assertThat(strategy(joined)).contains("on a function of k:").doesNotContain("31337");
+  }
+
+  @Test
   void changesNoSetting() {
     var before = spark.conf().getAll();
     leftJoin(plan, events, products);
@@ -263,8 +270,9 @@ class JoinStrategyTest {
   }
 
   private static List<Long> shuffledRows(Dataset<Row> query) {
-    return operators(query, ShuffleExchangeExec.class).stream()
-        .map(shuffle -> shuffle.metrics().apply("shuffleRecordsWritten").value())
+    return operators(query, StepExec.class).stream()
+        .filter(step -> step.nodeName().equals("UnbundleRows"))
+        .map(step -> step.metrics().apply("numOutputRows").value())
         .toList();
   }
 

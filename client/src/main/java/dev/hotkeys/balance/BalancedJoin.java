@@ -1,21 +1,14 @@
 package dev.hotkeys.balance;
 
-import dev.hotkeys.catalyst.Call;
 import dev.hotkeys.catalyst.EquiJoin;
+import dev.hotkeys.catalyst.Expressions;
 import dev.hotkeys.catalyst.Plans;
-import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Side;
-import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Not;
-import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A shuffled join whose tasks we lay out ourselves, once both shuffles are written. Its shuffles
@@ -33,11 +26,10 @@ public final class BalancedJoin {
   /** All rows of the side that a hash join would hold in memory. */
   final Tally builtRows;
 
-  /** The salted rows of the other side; null if the join has none. */
-  final @Nullable Tally hotRows;
+  /** The salted rows of the other side. */
+  final Tally hotRows;
 
-  private BalancedJoin(
-      Builder builder, JoinHint userHint, Tally builtRows, @Nullable Tally hotRows) {
+  private BalancedJoin(Builder builder, JoinHint userHint, Tally builtRows, Tally hotRows) {
     this.built = builder.streamed().other();
     this.userHint = userHint;
     this.taskBytes = builder.taskBytes();
@@ -60,24 +52,16 @@ public final class BalancedJoin {
     }
 
     /** {@code isHot} tells the salted rows of the streamed side. */
-    public LogicalPlan apply(Join join, int partitions, Optional<Expression> isHot) {
+    public LogicalPlan apply(Join join, Shuffles shuffles, Expression isHot) {
       Side built = streamed.other();
-      Tally builtRows = tally(join, built, partitions);
-      LogicalPlan builtInput =
-          Plans.where(built.of(join), count(builtRows, join, built, partitions));
-
-      Tally hotRows = null;
-      LogicalPlan streamedInput = streamed.of(join);
-      if (isHot.isPresent()) {
-        hotRows = tally(join, streamed, partitions);
-        Expression count = count(hotRows, join, streamed, partitions);
-        streamedInput = Plans.where(streamedInput, new Or(new Not(isHot.get()), count));
-      }
-
+      Tally builtRows = tally(join, built, shuffles);
+      Tally hotRows = tally(join, streamed, shuffles);
+      LogicalPlan held = shuffles.of(join, built, Expressions.literal(true), builtRows);
+      LogicalPlan passed = shuffles.of(join, streamed, isHot, hotRows);
       Join balanced =
           Plans.join(
-              shuffle(built.pick(builtInput, streamedInput), join, Side.LEFT, partitions),
-              shuffle(built.pick(streamedInput, builtInput), join, Side.RIGHT, partitions),
+              built.pick(held, passed),
+              built.pick(passed, held),
               join.joinType(),
               join.condition().get(),
               join.hint());
@@ -85,19 +69,10 @@ public final class BalancedJoin {
       return balanced;
     }
 
-    private Tally tally(Join join, Side side, int partitions) {
-      return tallies.of(
-          shuffle(side.of(join), join, side, partitions), side == streamed, partitions);
-    }
-
-    private static LogicalPlan shuffle(LogicalPlan input, Join join, Side side, int partitions) {
-      return Plans.repartition(input, EquiJoin.shuffleKeys(join, side), partitions);
-    }
-
-    private static Expression count(Tally tally, Join join, Side side, int partitions) {
-      var partitioning =
-          new HashPartitioning(Scala.seq(EquiJoin.shuffleKeys(join, side)), partitions);
-      return Call.of(tally, List.of(partitioning.partitionIdExpression()));
+    private Tally tally(Join join, Side side, Shuffles shuffles) {
+      LogicalPlan shuffle =
+          Plans.repartition(side.of(join), EquiJoin.shuffleKeys(join, side), shuffles.partitions());
+      return tallies.of(shuffle, side == streamed, shuffles.partitions());
     }
   }
 }

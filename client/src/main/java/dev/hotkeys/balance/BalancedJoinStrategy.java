@@ -7,6 +7,7 @@ import dev.hotkeys.catalyst.NotFused;
 import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Side;
+import dev.hotkeys.catalyst.Step;
 import dev.hotkeys.lookup.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +26,6 @@ import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
-import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -52,7 +52,9 @@ public final class BalancedJoinStrategy extends SparkStrategy {
       return Scala.seq(
           List.of(new Planning(join, join.getTagValue(BalancedJoin.TAG).get()).plan()));
     }
-    return Scala.nil();
+    return plan instanceof Step step
+        ? Scala.seq(List.of(step.over(planLater(step.child()))))
+        : Scala.nil();
   }
 
   private static final class Planning {
@@ -80,7 +82,7 @@ public final class BalancedJoinStrategy extends SparkStrategy {
               .flatMap(built -> built.hashTableBytes(balance.builtRows.value()))
               .filter(sizes -> Arrays.stream(sizes).allMatch(size -> size <= limit));
       long mostMatches = Arrays.stream(balance.builtRows.value()).max().orElse(0);
-      if (memory.isEmpty() && balance.hotRows != null) {
+      if (memory.isEmpty()) {
         // A sort-merge join may buffer either side.
         mostMatches = Arrays.stream(balance.hotRows.value()).reduce(mostMatches, Math::max);
       }
@@ -109,20 +111,21 @@ public final class BalancedJoinStrategy extends SparkStrategy {
         WrittenShuffle left, WrittenShuffle right, Optional<long[]> memory, long limit) {
       int count = left.bytes().length;
       long[] tables = memory.orElse(new long[count]);
-      long[] hotRows = balance.hotRows == null ? new long[count] : balance.hotRows.value();
+      long[] hotRows = balance.hotRows.value();
       List<Partition> partitions =
           IntStream.range(0, count)
               .mapToObj(
                   i -> new Partition(left.bytes()[i] + right.bytes()[i], tables[i], hotRows[i] > 0))
               .toList();
-      long total = partitions.stream().mapToLong(Partition::bytes).sum();
-      long keepsCoresBusy =
-          Math.max(
-              total / spark.sparkContext().defaultParallelism(),
-              (Long) conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE()));
-      long taskBytes = Math.min(Math.min(advisoryBytes(), balance.taskBytes), keepsCoresBusy);
-      return TaskLayout.of(
-          partitions, conf.coalesceShufflePartitionsEnabled() ? taskBytes : -1, limit);
+      if (!conf.coalesceShufflePartitionsEnabled()) {
+        return TaskLayout.of(partitions, -1, limit);
+      }
+      return TaskLayout.filling(
+          spark.sparkContext().defaultParallelism(),
+          partitions,
+          (Long) conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE()),
+          Math.min(advisoryBytes(), balance.taskBytes),
+          limit);
     }
 
     private SparkPlan withReads(
@@ -141,10 +144,7 @@ public final class BalancedJoinStrategy extends SparkStrategy {
       }
       SparkPlan reading =
           operator.withNewChildren(
-              Scala.seq(
-                  List.<SparkPlan>of(
-                      new AQEShuffleReadExec(left.stage(), Scala.seq(leftReads)),
-                      new AQEShuffleReadExec(right.stage(), Scala.seq(rightReads)))));
+              Scala.seq(List.<SparkPlan>of(left.rows(leftReads), right.rows(rightReads))));
       return Plans.asSkewJoin(reading);
     }
 

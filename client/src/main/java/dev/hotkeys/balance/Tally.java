@@ -6,9 +6,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.util.AccumulatorV2;
 
 /**
- * Counts the rows that go to each shuffle partition, as a filter that passes them all. Spark
- * records only compressed bytes, which hide a key of many equal rows. A retried task is counted
- * again, so a count can be too high but never too low.
+ * Counts the rows that go to each shuffle partition. As a filter, it passes them all. Spark records
+ * only compressed bytes, which hide a key of many equal rows. A retried task is counted again, so a
+ * count can be too high but never too low.
  */
 final class Tally extends AccumulatorV2<Integer, long[]> implements RowFunction.Passing {
   private static final long serialVersionUID = 1L;

@@ -2,6 +2,7 @@ package dev.hotkeys.balance;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Groups neighbouring shuffle partitions into tasks. */
 final class TaskLayout {
@@ -17,6 +18,25 @@ final class TaskLayout {
   record Task(int from, int to) {}
 
   private TaskLayout() {}
+
+  /**
+   * Tasks that share the bytes among all {@code slots}, within the sizes given. An even share
+   * rarely holds whole partitions, and leaves a few tasks over for a second wave that doubles the
+   * stage. So tasks grow by up to a half if that makes one wave of them.
+   */
+  static List<Task> filling(
+      int slots, List<Partition> partitions, long minBytes, long maxBytes, long maxMemory) {
+    long share = Math.max(minBytes, partitions.stream().mapToLong(Partition::bytes).sum() / slots);
+    List<List<Task>> layouts =
+        IntStream.iterate(100, percent -> percent <= 150, percent -> percent + 5)
+            .mapToObj(
+                percent -> of(partitions, Math.min(maxBytes, share * percent / 100), maxMemory))
+            .toList();
+    return layouts.stream()
+        .filter(tasks -> tasks.size() <= slots)
+        .findFirst()
+        .orElse(layouts.get(0));
+  }
 
   /** A task with several partitions exceeds neither limit, and has at most one that is salted. */
   static List<Task> of(List<Partition> partitions, long maxBytes, long maxMemory) {

@@ -1,6 +1,7 @@
 package dev.hotkeys.balance;
 
 import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.catalyst.Step;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +11,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.adaptive.ShufflePartitionsUtil;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
@@ -17,15 +20,17 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /** One side of a join after its shuffle has been written: today's sizes, not the plan's. */
-record WrittenShuffle(ShuffleQueryStageExec stage, MapOutputStatistics statistics) {
+record WrittenShuffle(
+    ShuffleQueryStageExec stage, MapOutputStatistics statistics, LogicalPlan input) {
   /** What a hash table spends on a row beyond the row itself: its key, pointers and slack. */
   private static final int HASH_ENTRY_BYTES = 64;
 
   static Optional<WrittenShuffle> of(LogicalPlan input) {
-    return input instanceof LogicalQueryStage logical
+    return (input instanceof Step unbundle ? unbundle.child() : input)
+                instanceof LogicalQueryStage logical
             && logical.physicalPlan() instanceof ShuffleQueryStageExec stage
             && stage.isMaterialized()
-        ? Scala.optional(stage.mapStats()).map(sizes -> new WrittenShuffle(stage, sizes))
+        ? Scala.optional(stage.mapStats()).map(sizes -> new WrittenShuffle(stage, sizes, input))
         : Optional.empty();
   }
 
@@ -37,8 +42,9 @@ record WrittenShuffle(ShuffleQueryStageExec stage, MapOutputStatistics statistic
   /** What each partition would take as a hash table; empty if rows went uncounted. */
   Optional<long[]> hashTableBytes(long[] rows) {
     Statistics actual = stage.getRuntimeStatistics();
-    long total = Scala.optional(actual.rowCount()).map(count -> count.longValue()).orElse(-1L);
-    if (total < 0 || rows.length != bytes().length || Arrays.stream(rows).sum() < total) {
+    long records = Scala.optional(actual.rowCount()).map(count -> count.longValue()).orElse(-1L);
+    long total = Arrays.stream(rows).sum();
+    if (records < 0 || rows.length != bytes().length || total < records) {
       return Optional.empty();
     }
     double inMemory = actual.sizeInBytes().doubleValue();
@@ -63,6 +69,12 @@ record WrittenShuffle(ShuffleQueryStageExec stage, MapOutputStatistics statistic
     return Math.max(
         (Long) conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_THRESHOLD()),
         (long) (median * factor));
+  }
+
+  /** The rows, with a task for each of {@code reads}. */
+  SparkPlan rows(List<ShufflePartitionSpec> reads) {
+    SparkPlan read = new AQEShuffleReadExec(stage, Scala.seq(reads));
+    return input instanceof Step unbundle ? unbundle.over(read) : read;
   }
 
   /** Partitions {@code from} up to but not including {@code to}, as one task. */

@@ -19,6 +19,8 @@ import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
@@ -78,6 +80,20 @@ public final class Expressions {
       parts.add(condition);
     }
     return parts;
+  }
+
+  /** The expressions in canonical form, with each column numbered by its place in the lists. */
+  static <T extends Expression> scala.collection.Seq<T> byPosition(
+      scala.collection.Seq<T> expressions,
+      scala.collection.Seq<Attribute> first,
+      scala.collection.Seq<Attribute> second) {
+    List<Attribute> columns = Scala.list(first);
+    columns.addAll(Scala.list(second));
+    var numbered = package$.MODULE$.AttributeSeq(Scala.seq(columns));
+    return Scala.seq(
+        Scala.<T>list(expressions).stream()
+            .map(expression -> QueryPlan.normalizeExpressions(expression, numbered))
+            .toList());
   }
 
   /** The expression and everything inside it. */

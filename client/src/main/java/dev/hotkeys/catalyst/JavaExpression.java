@@ -2,7 +2,6 @@ package dev.hotkeys.catalyst;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
@@ -11,12 +10,11 @@ import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Scala case class would give an expression that hands its children to a Java object, and is
- * never null. It is marked {@link Unevaluable} only so that the optimizer never runs it on the
- * driver.
+ * An expression that hands its children to a Java object, and is never null. It is marked {@link
+ * Unevaluable} only so that the optimizer never runs it on the driver.
  */
 public abstract class JavaExpression<T extends Serializable> extends Expression
-    implements Unevaluable, Serializable {
+    implements Unevaluable, CaseClass, Serializable {
   private static final long serialVersionUID = 1L;
 
   final T target;
@@ -80,29 +78,17 @@ public abstract class JavaExpression<T extends Serializable> extends Expression
   }
 
   @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return index == 0 ? target : arguments;
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof JavaExpression;
+  public List<Object> fields() {
+    return List.of(target, arguments);
   }
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof JavaExpression<?> call
-        && target.equals(call.target)
-        && arguments.equals(call.arguments);
+    return hasSameFields(other);
   }
 
   @Override
   public final int hashCode() {
-    return Objects.hash(target, arguments);
+    return fields().hashCode();
   }
 }

@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
@@ -106,6 +107,11 @@ public final class Plans {
   public static LogicalPlan repartition(LogicalPlan input, List<Expression> keys, int partitions) {
     return new RepartitionByExpression(
         Scala.seq(keys), input, Option.apply(partitions), Option.empty());
+  }
+
+  /** The partition that a shuffle by {@code keys} gives a row. */
+  public static Expression partitionOf(List<Expression> keys, int partitions) {
+    return new HashPartitioning(Scala.seq(keys), partitions).partitionIdExpression();
   }
 
   /** A shuffle whose partitions adaptive execution merges only up to {@code taskBytes}. */

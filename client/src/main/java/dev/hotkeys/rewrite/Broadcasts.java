@@ -37,7 +37,7 @@ final class Broadcasts {
   private static final Logger LOG = LoggerFactory.getLogger(Broadcasts.class);
 
   /** How many scans of a row cost as much as shuffling it; see docs/join-speed.md. */
-  private static final double SCANS_PER_SHUFFLE = 2;
+  private static final double SCANS_PER_SHUFFLE = 1.5;
 
   /** The matches of one hot row pile up on the heap before they reach the union. */
   private static final long MAX_HOT_PARTNERS = 100_000;

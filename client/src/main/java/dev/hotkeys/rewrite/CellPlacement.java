@@ -1,6 +1,7 @@
 package dev.hotkeys.rewrite;
 
 import dev.hotkeys.catalyst.EquiJoin;
+import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Side;
 import java.util.ArrayList;
@@ -9,26 +10,27 @@ import java.util.function.IntUnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Numbers the cells so that they hash to different partitions. Numbered 1 to 32, two of a key's 32
- * cells would nearly always share one of 200 partitions, and double the longest task.
+ * cells would nearly always share one of 200 partitions, and double the longest task. The
+ * partitions are evenly spaced, so that merging each with its neighbours gives even tasks.
  */
 final class CellPlacement {
   private static final int HASH_BUDGET = 200_000;
 
   private final EquiJoin join;
   private final int[] cellsInPartition;
+  private final int allCells;
   private final int tries;
   private int placed;
 
   CellPlacement(EquiJoin join, List<Spread> spreads, int partitions) {
     this.join = join;
     this.cellsInPartition = new int[partitions];
-    int cells = spreads.stream().mapToInt(Spread::cells).sum();
-    this.tries = Math.max(1, Math.min(8 * partitions, HASH_BUDGET / Math.max(1, cells)));
+    this.allCells = spreads.stream().mapToInt(Spread::cells).sum();
+    this.tries = Math.max(1, Math.min(16 * partitions, HASH_BUDGET / Math.max(1, allCells)));
   }
 
   /** Distinct positive numbers, one for each cell. */
@@ -39,13 +41,21 @@ final class CellPlacement {
     for (int i = 0; i < cells.length; i++) {
       int fairShare = placed++ / cellsInPartition.length;
       int partition = partitionOf.applyAsInt(++candidate);
-      for (int tried = 1; tried < tries && cellsInPartition[partition] > fairShare; tried++) {
+      for (int tried = 1; tried < tries; tried++) {
+        if (cellsInPartition[partition] <= fairShare
+            && (isSpaced(partition) || tried > tries / 2)) {
+          break;
+        }
         partition = partitionOf.applyAsInt(++candidate);
       }
       cellsInPartition[partition]++;
       cells[i] = candidate;
     }
     return cells;
+  }
+
+  private boolean isSpaced(int partition) {
+    return (long) partition * allCells % cellsInPartition.length < allCells;
   }
 
   /** Spark's own partitioning, with the key filled in. Any numbers do if the join has more keys. */
@@ -63,8 +73,7 @@ final class CellPlacement {
       return cell -> cell % cellsInPartition.length;
     }
     hashed.add(new BoundReference(0, DataTypes.IntegerType, false));
-    Expression partition =
-        new HashPartitioning(Scala.seq(hashed), cellsInPartition.length).partitionIdExpression();
+    Expression partition = Plans.partitionOf(hashed, cellsInPartition.length);
     return cell -> (Integer) partition.eval(new GenericInternalRow(new Object[] {cell}));
   }
 }

@@ -1,13 +1,13 @@
 package dev.hotkeys.rewrite;
 
 import dev.hotkeys.balance.BalancedJoin;
+import dev.hotkeys.balance.Shuffles;
 import dev.hotkeys.catalyst.EquiJoin;
 import dev.hotkeys.catalyst.Expressions;
 import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Side;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -17,7 +17,6 @@ import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * A join on its own condition and on the cell, so that a hot key's cells go to different tasks.
@@ -37,7 +36,8 @@ record SaltedJoin(LogicalPlan plan, RoutedInput left, RoutedInput right) {
   /** The same rows and columns as {@code join}. */
   static LogicalPlan rewrite(EquiJoin join, List<Spread> spreads, BalancedJoin.Builder balance) {
     if (spreads.isEmpty()) {
-      return balance.apply(join.node(), partitions(spreads), Optional.empty());
+      return balance.apply(
+          join.node(), shuffles(join, spreads, balance), Expressions.literal(false));
     }
     SaltedJoin salted =
         of(join, spreads, balance, (spread, cells) -> side -> Route.of(join, side, spread, cells));
@@ -59,8 +59,8 @@ record SaltedJoin(LogicalPlan plan, RoutedInput left, RoutedInput right) {
       List<Spread> spreads,
       BalancedJoin.Builder balance,
       BiFunction<Spread, int[], Routes> routing) {
-    int partitions = partitions(spreads);
-    CellPlacement placement = new CellPlacement(join, spreads, partitions);
+    Shuffles shuffles = shuffles(join, spreads, balance);
+    CellPlacement placement = new CellPlacement(join, spreads, shuffles.partitions());
     List<Routes> routes =
         spreads.stream().map(spread -> routing.apply(spread, placement.place(spread))).toList();
     KeySlots slots = Spreads.slots(join, spreads);
@@ -75,7 +75,7 @@ record SaltedJoin(LogicalPlan plan, RoutedInput left, RoutedInput right) {
             join.node().hint());
     Expression hot =
         new GreaterThan(balance.streamed().pick(left, right).ticket(), Expressions.literal(0));
-    return new SaltedJoin(balance.apply(salted, partitions, Optional.of(hot)), left, right);
+    return new SaltedJoin(balance.apply(salted, shuffles, hot), left, right);
   }
 
   private static RoutedInput route(EquiJoin join, Side side, KeySlots slots, List<Routes> routes) {
@@ -86,11 +86,12 @@ record SaltedJoin(LogicalPlan plan, RoutedInput left, RoutedInput right) {
         routes.stream().map(key -> key.of(side)).toList());
   }
 
-  /** The user's number, unless one key needs more. */
-  private static int partitions(List<Spread> spreads) {
-    return spreads.stream()
-        .map(Spread::cells)
-        .reduce(SQLConf.get().numShufflePartitions(), Math::max);
+  private static Shuffles shuffles(
+      EquiJoin join, List<Spread> spreads, BalancedJoin.Builder balance) {
+    return Shuffles.choose(
+        spreads.stream().mapToInt(Spread::cells).max().orElse(1),
+        balance.streamed(),
+        side -> Inputs.keepsOrder(join.input(side)));
   }
 
   RoutedInput input(Side side) {

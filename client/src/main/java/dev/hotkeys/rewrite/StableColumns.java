@@ -1,5 +1,6 @@
 package dev.hotkeys.rewrite;
 
+import dev.hotkeys.balance.BundledShuffle;
 import dev.hotkeys.catalyst.Expressions;
 import dev.hotkeys.catalyst.KeyTypes;
 import dev.hotkeys.catalyst.Leaves;
@@ -7,6 +8,7 @@ import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Scala;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -59,6 +61,10 @@ final class StableColumns {
       return Leaves.cachedQuery(node)
           .map(query -> byPosition(node, List.of(query)))
           .orElse(Leaves.isLiveDatabase(node) ? NONE : node.outputSet());
+    }
+    Optional<LogicalPlan> bundled = BundledShuffle.inputOf(node);
+    if (bundled.isPresent()) {
+      return of(bundled.get());
     }
     if (node instanceof Union) {
       return byPosition(node, children);

@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.HotKeys;
 import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.verify.PlannedEvents;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,6 +43,21 @@ class VerdictTest {
     assertThat(join.at("/shuffle_read_bytes/max").asLong())
         .isGreaterThan(5 * join.at("/shuffle_read_bytes/median").asLong());
     assertThat(join.at("/evidence/0").asText()).containsPattern("read .* in 14,\\d{3} rows");
+  }
+
+  @Test
+  void keyThatAPlanMissedIsCountedInRowsNotInBundles() throws IOException {
+    SparkSession spark = session("spark.hotkeys.broadcastBytes=0");
+    HotKeys.open(spark, PlannedEvents.in(folder).table())
+        .plan("events")
+        .apply(spark.table("events").selectExpr("string(k) k", "v", "text"))
+        .createOrReplaceTempView("marked");
+    String query =
+        "SELECT work(v), text, price FROM marked LEFT JOIN products p ON marked.k = string(p.k)";
+    JsonNode join = stage(log(folder, spark, query), "join");
+    assertVerdict(join, "key-skew");
+    assertThat(join.get("rewritten").asBoolean()).isTrue();
+    assertThat(join.at("/evidence/0").asText()).containsPattern("read .* in 1[2-4],\\d{3} rows");
   }
 
   @Test

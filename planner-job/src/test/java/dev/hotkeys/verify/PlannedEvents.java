@@ -20,9 +20,9 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.types.DataTypes;
 
 /** The sample job at 20,000 events, with a plan from the real planner. */
-record PlannedEvents(SampleJob job, String table) {
+public record PlannedEvents(SampleJob job, String table) {
 
-  static PlannedEvents in(Path folder) throws IOException {
+  public static PlannedEvents in(Path folder) throws IOException {
     SampleJob job = new SampleJob(folder, 20_000);
     job.writeData(TestSpark.shared());
     String table = folder.resolve("table").toString();

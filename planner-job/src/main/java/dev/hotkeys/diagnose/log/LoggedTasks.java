@@ -1,5 +1,6 @@
 package dev.hotkeys.diagnose.log;
 
+import dev.hotkeys.balance.BundledShuffle;
 import dev.hotkeys.metrics.Task;
 import java.util.List;
 import java.util.Objects;
@@ -55,9 +56,12 @@ final class LoggedTasks {
             : new Events.TaskMetrics(
                 slotMillis, 0, 0, new Events.ShuffleRead(0, 0, 0, 0), none, none, none);
     long peakRows = Math.max(metrics.shuffleWrite().rows(), metrics.output().rows());
+    long unbundled = 0;
     for (Events.Accumulable metric : sqlMetrics(info)) {
       if (Task.OUTPUT_ROWS_METRIC.equals(metric.name())) {
         peakRows = Math.max(peakRows, value(metric));
+      } else if (BundledShuffle.ROWS_METRIC.equals(metric.name())) {
+        unbundled += value(metric);
       }
     }
     Events.ShuffleRead shuffle = metrics.shuffleRead();
@@ -73,7 +77,7 @@ final class LoggedTasks {
         shuffle.waitMillis(),
         metrics.input().bytes(),
         shuffle.localBytes() + shuffle.remoteBytes(),
-        metrics.input().rows() + shuffle.rows(),
+        metrics.input().rows() + Math.max(shuffle.rows(), unbundled),
         metrics.shuffleWrite().bytes(),
         metrics.spillBytes(),
         peakRows);
