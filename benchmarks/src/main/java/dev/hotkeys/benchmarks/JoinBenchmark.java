@@ -208,7 +208,7 @@ public final class JoinBenchmark {
         """
         hotkeys.table = %s
         hotkeys.plans.%s {
-          source.path = %s, key = k, row-cost = "%s", target-task-bytes = 2MiB, caps.salts = %s
+          source.path = %s, key = k, row-cost = "%s", target-task-bytes = 8MiB, caps.salts = %s
           %s
         }
         """

@@ -6,73 +6,81 @@ import org.apache.spark.sql.SparkSession;
 
 /** The generated inputs of the join suite. Each method returns a Parquet folder keyed by k. */
 record JoinData(SparkSession spark) {
-  private static final long EVENTS = 8_000_000;
-  private static final long PRODUCTS = 640_000;
+  private static final long EVENTS = 16_000_000;
+  private static final long PRODUCTS = 1_000_000;
   private static final int FILES = 64;
   private static final String ANY_PRODUCT =
       product("pmod(xxhash64(id), " + PRODUCTS * 11 / 10 + ")");
 
   /** 32% have the key UNKNOWN, and one in eleven of the others names no product. */
   String events() {
-    return Bench.parquet("join-events", () -> events(0, EVENTS, FILES, unknownIn(32)));
+    return Bench.parquet("joins-events", () -> events(0, EVENTS, FILES, unknownIn(32)));
   }
 
-  String mostlyUnknownEvents() {
-    return Bench.parquet("join-mostly-unknown", () -> events(0, EVENTS, FILES, unknownIn(75)));
+  /** 3 M rows of about 500 bytes, of which 75% have the key UNKNOWN. */
+  String wideEvents() {
+    String payload =
+        "concat_ws(',', md5(string(id)), sha2(string(id), 384), repeat(md5(string(id % 5000)), 10))";
+    return Bench.parquet(
+        "joins-wide-events",
+        () ->
+            events(0, 3_000_000, FILES, unknownIn(75))
+                .selectExpr("event_id id", "k")
+                .selectExpr("*", payload + " payload"));
   }
 
   String evenEvents() {
-    return Bench.parquet("join-even-events", () -> events(0, EVENTS, FILES, ANY_PRODUCT));
+    return Bench.parquet("joins-even-events", () -> events(0, EVENTS, FILES, ANY_PRODUCT));
   }
 
   /** Like {@link #events}, but with all of UNKNOWN in two files. */
   String clusteredEvents() {
     long unknown = EVENTS * 32 / 100;
     return Bench.parquet(
-        "join-clustered-events",
+        "joins-clustered-events",
         () ->
             events(0, unknown, 2, "'UNKNOWN'")
                 .union(events(unknown, EVENTS, FILES - 2, ANY_PRODUCT)));
   }
 
   String fewEvents() {
-    return Bench.parquet("join-few-events", () -> events(0, 400_000, 8, unknownIn(32)));
+    return Bench.parquet("joins-few-events", () -> events(0, 400_000, 8, unknownIn(32)));
   }
 
   /** One row a key, UNKNOWN included. */
   String products() {
-    return Bench.parquet("join-products", () -> products(PRODUCTS, PRODUCTS, FILES));
+    return Bench.parquet("joins-products", () -> products(PRODUCTS, PRODUCTS, FILES));
   }
 
   String fewProducts() {
-    return Bench.parquet("join-few-products", () -> products(50_000, 50_000, 2));
+    return Bench.parquet("joins-few-products", () -> products(50_000, 50_000, 2));
   }
 
   /** Two rows a key. */
   String prices() {
-    return Bench.parquet("join-prices", () -> products(2 * PRODUCTS, PRODUCTS, FILES));
+    return Bench.parquet("joins-prices", () -> products(2 * PRODUCTS, PRODUCTS, FILES));
   }
 
   /** 55% have one of 21 carriers. */
   String shipments() {
     String carrier = product("if(pmod(xxhash64(id), 100) < 55, 1, 2 + pmod(xxhash64(id, 1), 19))");
-    return Bench.parquet("join-shipments", () -> events(0, EVENTS, FILES, carrier));
+    return Bench.parquet("joins-shipments", () -> events(0, EVENTS, FILES, carrier));
   }
 
   String carriers() {
-    return Bench.parquet("join-carriers", () -> products(21, 21, 1));
+    return Bench.parquet("joins-carriers", () -> products(21, 21, 1));
   }
 
   /** 10,000 rows of one key and 20,000 of other keys. */
   String orders() {
     return Bench.parquet(
-        "join-orders", () -> events(0, 30_000, 1, product("if(id < 10000, 1, id)")));
+        "joins-orders", () -> events(0, 30_000, 1, product("if(id < 10000, 1, id)")));
   }
 
   /** 20,000 rows of the key that {@link #orders} has most, and 20,000 of other keys. */
   String offers() {
     return Bench.parquet(
-        "join-offers",
+        "joins-offers",
         () ->
             spark
                 .range(0, 40_000, 1, 1)

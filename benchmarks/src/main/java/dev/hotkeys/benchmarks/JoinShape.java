@@ -40,6 +40,10 @@ record JoinShape(
   static List<JoinShape> all(JoinData data) {
     Query left = join("left");
     Target blind = new Target(0, 3, false);
+    Target none = new Target(0, 0, false);
+    Query shuffled =
+        (events, products, joiner) ->
+            left.on(events.repartition(64, expr("event_id")), products, joiner);
     Query aggregated =
         (events, prices, joiner) ->
             joiner.join(events, prices.groupBy("k").agg(expr("max(price) price")), "left", true);
@@ -51,7 +55,7 @@ record JoinShape(
                     expr(
                         "if(k = 'UNKNOWN', sha2(repeat(concat(name, event_id), 300), 512), name)"));
     Query total =
-        (events, none, joiner) ->
+        (events, unused, joiner) ->
             events.withColumn("total", expr("sum(amount) over (partition by k)"));
     return List.of(
         of(
@@ -61,13 +65,14 @@ record JoinShape(
             data::products,
             left,
             new Target(1.25, 1, false)),
+        of("wide", "Wide rows, 75% UNKNOWN", data::wideEvents, data::products, left, none),
         of(
-            "most",
-            "Left join, 75% UNKNOWN",
-            data::mostlyUnknownEvents,
+            "shuffled",
+            "Left join after another shuffle",
+            data::events,
             data::products,
-            left,
-            new Target(0, 0, false)),
+            shuffled,
+            none),
         of(
             "tiny",
             "55% one key, tiny partner",
