@@ -20,7 +20,8 @@ import org.apache.spark.sql.SparkSession;
 /**
  * The planner against the bare scan on inputs of many shapes, small and large, and then the
  * commands as a user starts them. The argument {@code shapes} or {@code commands} runs only those,
- * and {@code data} only writes the inputs.
+ * and {@code data} only writes the inputs. After {@code shapes}, a word such as {@code Zipf} picks
+ * the shapes that have it in their names.
  */
 public final class BreadthBenchmark {
   private static final long SMALL = 100_000;
@@ -85,7 +86,12 @@ public final class BreadthBenchmark {
     if (!parts.contains("commands")) {
       SparkSession spark = Bench.session(Map.of());
       try {
-        List<Written> inputs = SHAPES.stream().flatMap(shape -> write(spark, shape)).toList();
+        String word = parts.size() > 1 ? parts.get(1) : "";
+        List<Written> inputs =
+            SHAPES.stream()
+                .filter(shape -> shape.name().contains(word))
+                .flatMap(shape -> write(spark, shape))
+                .toList();
         if (!parts.contains("data")) {
           printShapes(spark, inputs);
         }

@@ -1,6 +1,6 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.TextRun;
+import dev.hotkeys.catalyst.KeyRun;
 
 /**
  * Rows that wait for the sketch. A probe often misses the processor's caches, and only in a tight
@@ -29,7 +29,7 @@ final class Batch {
   }
 
   /** Completes rows whose headers and starts are in place. A negative weight counts as zero. */
-  void weigh(TextRun run, int from, int to) {
+  void weigh(KeyRun run, int from, int to) {
     int shift = size - from;
     for (int row = from; row < to; row++) {
       rows[row + shift] = 1;

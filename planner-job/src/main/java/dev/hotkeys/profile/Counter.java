@@ -1,13 +1,12 @@
 package dev.hotkeys.profile;
 
+import dev.hotkeys.catalyst.KeyRun;
 import dev.hotkeys.catalyst.KeySink;
-import dev.hotkeys.catalyst.TextRun;
 import java.util.List;
-import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** Adds each row to its task's tally. A negative weight counts as zero. */
-final class Counter implements TextRun.Receiver {
+final class Counter implements KeyRun.Receiver {
   private static final long serialVersionUID = 1L;
 
   private final KeyLayout layout;
@@ -32,12 +31,12 @@ final class Counter implements TextRun.Receiver {
   }
 
   @Override
-  public void addAll(TextRun run) {
+  public void addAll(KeyRun run) {
     int row = 0;
     while (row < run.size()) {
       int next = counting().addAll(run, row, unknown);
       if (next == row) {
-        addAlone(run, next++);
+        run.feed(next++, this);
       }
       row = next;
     }
@@ -56,16 +55,6 @@ final class Counter implements TextRun.Receiver {
   @Override
   public String toString() {
     return "profile_key";
-  }
-
-  private void addAlone(TextRun run, int row) {
-    if (run.lengths()[row] < 0) {
-      key().putNull(0);
-    } else {
-      long offset = (long) Platform.BYTE_ARRAY_OFFSET + run.offsets()[row];
-      key().putBytes(0, run.text(), offset, run.lengths()[row]);
-    }
-    add(1, run.bytes()[row], run.costs()[row]);
   }
 
   private Counting counting() {
@@ -90,7 +79,7 @@ final class Counter implements TextRun.Receiver {
     }
 
     /** Adds ordinary rows from one on, and returns the first that it left. */
-    int addAll(TextRun run, int from, UnknownValues unknown) {
+    int addAll(KeyRun run, int from, UnknownValues unknown) {
       int waiting = batch.size;
       int next = key.keepAll(run, from, batch);
       unknown.count(batch, waiting, key.words(), tally);

@@ -1,7 +1,7 @@
 package dev.hotkeys.profile;
 
+import dev.hotkeys.catalyst.KeyRun;
 import dev.hotkeys.catalyst.KeySink;
-import dev.hotkeys.catalyst.TextRun;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.spark.unsafe.Platform;
@@ -62,8 +62,8 @@ final class KeyWriter implements KeySink {
    *
    * @return the first row that it left
    */
-  int keepAll(TextRun run, int from, Batch batch) {
-    long[] words = this.words;
+  int keepAll(KeyRun run, int from, Batch batch) {
+    byte[] text = run.text();
     int at = first;
     int row = from;
     int listed = batch.size;
@@ -73,9 +73,11 @@ final class KeyWriter implements KeySink {
       if (length < 0 || length > KeyLayout.MAX_KEY_BYTES || at + size >= words.length) {
         break;
       }
-      long offset = (long) Platform.BYTE_ARRAY_OFFSET + run.offsets()[row];
       words[at] = 0;
-      long sum = writeField(words, at, at + 1, run.text(), offset, length);
+      long sum =
+          text == null
+              ? write(words, at, at + 1, run.keys()[row])
+              : writeField(words, at, at + 1, text, run.keys()[row], length);
       batch.headers[listed] = StoredKey.header(sum, size, size);
       batch.starts[listed] = at;
       at += size;

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A key that is read straight from a column counts as it does in generated code. */
 class ColumnsTest {
@@ -53,10 +54,28 @@ class ColumnsTest {
         .isEqualTo(rows.where("k IS NULL OR octet_length(k) <= 4096").count());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"size", "work", "day"})
+  void soDoThoseOfNumbersAndDates(String key) {
+    Dataset<Row> rows = write("parquet", true);
+    String settings =
+        "source.path = %s, payload-bytes = size, thresholds.rows = 1".formatted(quoted(folder))
+            + ", unknown-values = [\"-1\", \"-01\", \"1969-12-31\"], key = ";
+    PlanVersion direct = plan(settings + key);
+    PlanVersion generated = plan(settings + quoted("if(work = 99, null, " + key + ")"));
+
+    assertThat(direct.totals()).isEqualTo(generated.totals());
+    assertThat(direct.totals().unknownRows()).isPositive();
+    assertThat(direct.keys())
+        .hasSize((int) rows.select(key).distinct().count())
+        .isEqualTo(generated.keys());
+  }
+
   @Test
   void onlyAScanWithNothingToComputeIsReadByColumn() {
     Dataset<Row> rows = write("parquet", false);
     assertThat(isByColumn(rows)).isTrue();
+    assertThat(isByColumn(rows.select("day", "size", "work"))).isTrue();
     assertThat(isByColumn(rows.where("size > 3"))).isFalse();
     assertThat(isByColumn(rows.selectExpr("upper(k)", "size", "work"))).isFalse();
     assertThat(isByColumn(rows.selectExpr("k", "size + 1", "work"))).isFalse();
@@ -65,7 +84,11 @@ class ColumnsTest {
   private Dataset<Row> write(String format, boolean dictionary) {
     TestSpark.shared()
         .range(0, 20_000, 1, 2)
-        .selectExpr(KEY, "nullif(id % 50 - 5, 7) size", "int(nullif(id % 9 - 1, 2)) work")
+        .selectExpr(
+            KEY,
+            "nullif(id % 50 - 5, 7) size",
+            "int(nullif(id % 9 - 1, 2)) work",
+            "date_from_unix_date(int(id % 5 - 2)) day")
         .write()
         .mode("overwrite")
         .format(format)
@@ -78,7 +101,8 @@ class ColumnsTest {
     List<Expression> columns = Scala.list(rows.queryExecution().analyzed().output());
     Feed feed =
         Feed.of(
-            new Counter(new KeyLayout(List.of(DataTypes.StringType)), List.of(), 64, List.of()),
+            new Counter(
+                new KeyLayout(List.of(columns.get(0).dataType())), List.of(), 64, List.of()),
             List.of(
                 Expressions.literal(1L),
                 columns.get(1),
