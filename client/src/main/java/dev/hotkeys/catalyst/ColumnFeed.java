@@ -78,6 +78,7 @@ public final class ColumnFeed implements Serializable {
     if (condition instanceof Or either) {
       return collect(either.left(), input, to) && collect(either.right(), input, to);
     }
+    // A feed's values are its rows, bytes and cost, and then the fields of its key.
     List<Expression> values = Scala.list(condition.children());
     if (condition instanceof Feed feed
         && feed.receiver() instanceof KeyRun.Receiver receiver
