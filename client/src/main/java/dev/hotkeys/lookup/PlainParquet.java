@@ -1,14 +1,12 @@
 package dev.hotkeys.lookup;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +14,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
-import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.values.plain.BinaryPlainValuesReader;
+import org.apache.parquet.column.values.plain.BooleanPlainValuesReader;
+import org.apache.parquet.column.values.plain.PlainValuesReader;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridValuesReader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -30,9 +33,9 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
 /**
- * Reads the part of Parquet that the planner writes: flat columns in plain-encoded, gzipped pages
- * with checksums. Parquet's own library parses the footer and the page headers. Its record reader
- * is left out because it loads a thousand classes, which more than doubles a job's first lookup.
+ * Walks the pages of the Parquet that the planner writes: flat columns, plain-encoded and gzipped,
+ * with checksums. Parquet's library decodes the footer, the page headers and the values. Its file
+ * reader is left out because it loads a thousand classes, which doubles a job's first lookup.
  */
 final class PlainParquet {
   private static final int TRAILER_BYTES = 8;
@@ -91,7 +94,7 @@ final class PlainParquet {
       int count = header.getData_page_header().getNum_values();
       if (!name.startsWith("_")) {
         try (InputStream plain = new GZIPInputStream(from(page, 0))) {
-          ByteBuffer values = ByteBuffer.wrap(plain.readAllBytes()).order(LITTLE_ENDIAN);
+          var values = ByteBufferInputStream.wrap(ByteBuffer.wrap(plain.readAllBytes()));
           readPage(values, name, column.getType(), optional, rows.subList(row, row + count));
         }
       }
@@ -100,51 +103,36 @@ final class PlainParquet {
   }
 
   private static void readPage(
-      ByteBuffer page, String name, Type type, boolean optional, List<Map<String, Object>> rows)
+      ByteBufferInputStream page,
+      String name,
+      Type type,
+      boolean optional,
+      List<Map<String, Object>> rows)
       throws IOException {
-    BitSet nulls = optional ? readNulls(page, rows.size()) : new BitSet();
-    BitSet flags = type == Type.BOOLEAN ? BitSet.valueOf(page) : new BitSet();
-    int flag = 0;
-    for (int i = nulls.nextClearBit(0); i < rows.size(); i = nulls.nextClearBit(i + 1)) {
-      Object value =
-          switch (type) {
-            case BOOLEAN -> flags.get(flag++);
-            case INT32 -> page.getInt();
-            case INT64 -> page.getLong();
-            default -> readText(page);
-          };
-      rows.get(i).put(name, value);
+    ValuesReader levels = new RunLengthBitPackingHybridValuesReader(1);
+    if (optional) {
+      levels.initFromPage(rows.size(), page);
     }
-    require(page.remaining() == (flag + 7) / 8, "has a page of the wrong type in " + name);
-  }
-
-  private static String readText(ByteBuffer page) {
-    int length = page.getInt();
-    String text = new String(page.array(), page.arrayOffset() + page.position(), length, UTF_8);
-    page.position(page.position() + length);
-    return text;
-  }
-
-  /** Definition levels of one bit: runs that either repeat a level or pack eight to the byte. */
-  private static BitSet readNulls(ByteBuffer page, int count) throws IOException {
-    int length = page.getInt();
-    InputStream runs = from(page.array(), page.arrayOffset() + page.position());
-    page.position(page.position() + length);
-    BitSet nulls = new BitSet();
-    for (int row = 0; row < count; ) {
-      require(runs.available() > page.remaining(), "has a page with too few rows");
-      int header = BytesUtils.readUnsignedVarInt(runs);
-      boolean packed = (header & 1) == 1;
-      int levels = packed ? 8 * (header >>> 1) : header >>> 1;
-      int bits = 0;
-      for (int i = 0; i < levels && row < count; i++) {
-        if (packed ? i % 8 == 0 : i == 0) {
-          bits = runs.read();
-        }
-        nulls.set(row++, ((packed ? bits >> (i % 8) : bits) & 1) == 0);
+    ValuesReader values =
+        switch (type) {
+          case BOOLEAN -> new BooleanPlainValuesReader();
+          case INT32 -> new PlainValuesReader.IntegerPlainValuesReader();
+          case INT64 -> new PlainValuesReader.LongPlainValuesReader();
+          default -> new BinaryPlainValuesReader();
+        };
+    values.initFromPage(rows.size(), page);
+    for (Map<String, Object> row : rows) {
+      if (!optional || levels.readBoolean()) {
+        row.put(
+            name,
+            switch (type) {
+              case BOOLEAN -> values.readBoolean();
+              case INT32 -> values.readInteger();
+              case INT64 -> values.readLong();
+              default -> values.readBytes().toStringUsingUTF8();
+            });
       }
     }
-    return nulls;
   }
 
   private static InputStream from(byte[] bytes, int offset) {
