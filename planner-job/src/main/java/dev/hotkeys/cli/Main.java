@@ -15,7 +15,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 
@@ -82,15 +81,19 @@ public final class Main {
         throw new IllegalStateException("No class for the command " + name, e);
       }
     }
-    int status =
-        line.setOut(out)
-            .setErr(err)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .registerConverter(LocalDate.class, Main::date)
-            .setParameterExceptionHandler(Main::badArguments)
-            .setExecutionExceptionHandler(main::failed)
-            .execute(arguments);
+    line.setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(LocalDate.class, Main::date)
+        .setParameterExceptionHandler(Main::badArguments)
+        .setExecutionExceptionHandler((e, command, parsed) -> main.failed(e, err));
+    int status;
+    try {
+      status = line.execute(arguments);
+    } catch (OutOfMemoryError e) {
+      status = main.failed(e, err);
+    }
     out.flush();
     err.flush();
     return status;
@@ -114,20 +117,24 @@ public final class Main {
 
   private static int badArguments(ParameterException e, String[] arguments) {
     CommandLine line = e.getCommandLine();
+    if (arguments.length == 0) {
+      line.usage(line.getErr());
+      return ExitStatus.BAD_INPUT;
+    }
     line.getErr().println("error: " + Secrets.redact(String.valueOf(e.getMessage())));
     CommandLine.UnmatchedArgumentException.printSuggestions(e, line.getErr());
     line.getErr().println("See '" + line.getCommandSpec().qualifiedName() + " --help'.");
     return ExitStatus.BAD_INPUT;
   }
 
-  private int failed(Exception e, CommandLine line, ParseResult parsed) {
+  private int failed(Throwable e, PrintWriter err) {
     if (debug) {
       StringWriter trace = new StringWriter();
       e.printStackTrace(new PrintWriter(trace));
-      line.getErr().print(Secrets.redact(trace.toString()));
+      err.print(Secrets.redact(trace.toString()));
     }
     HotKeysException failure = Failures.explain(e);
-    line.getErr().println("error: " + Failures.message(failure));
+    err.println("error: " + Failures.message(failure));
     return Failures.status(failure);
   }
 

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Make an earlier version of a plan current, by adding a copy of it.",
+      "Makes an earlier version of a plan current, by adding a copy of it.",
       "Without --to or --to-date, each rollback goes one version further back."
     })
 final class RollbackCommand implements Callable<Integer> {

@@ -37,6 +37,13 @@ class PlanCommandTest {
   }
 
   @Test
+  void noCommandAtAllListsTheCommands() {
+    Cli bare = Cli.run();
+    assertThat(bare.status()).isEqualTo(2);
+    assertThat(bare.err()).contains("Usage: hotkeys", "diagnose");
+  }
+
+  @Test
   void aRangeIsPublishedDayByDayAndShowReadsItBack() throws IOException {
     Cli run = plan(events, "--from", "2026-07-17", "--to", "2026-07-19", "--json");
     assertThat(run.status()).as(run.err()).isZero();
