@@ -13,6 +13,7 @@ import static dev.hotkeys.text.Units.bytes;
 import static dev.hotkeys.text.Units.count;
 import static dev.hotkeys.text.Units.times;
 
+import dev.hotkeys.catalyst.Side;
 import dev.hotkeys.diagnose.log.Metric;
 import dev.hotkeys.diagnose.log.Operator;
 import dev.hotkeys.diagnose.log.Settings;
@@ -90,7 +91,7 @@ final class Adaptive {
       add("It never splits %s side of this %s.".formatted(side, join.kind()));
       return;
     }
-    for (Join.Side side : Join.Side.values()) {
+    for (Side side : Side.values()) {
       between(join.input(side))
           .ifPresent(
               what ->

@@ -6,6 +6,7 @@ import static dev.hotkeys.diagnose.log.Settings.Name.INITIAL_PARTITIONS;
 import static dev.hotkeys.diagnose.log.Settings.Name.SHUFFLE_PARTITIONS;
 import static dev.hotkeys.diagnose.log.Settings.Name.SPECULATION;
 
+import dev.hotkeys.catalyst.Side;
 import dev.hotkeys.diagnose.log.LoggedStage;
 import dev.hotkeys.diagnose.log.Operator;
 import dev.hotkeys.diagnose.log.Settings;
@@ -74,7 +75,7 @@ final class Remedies {
   }
 
   private void broadcast(Focus focus, Join join) {
-    Join.Side side = focus.side().other();
+    Side side = focus.side().other();
     Operator partner = join.input(side);
     // An operator between the shuffle and the join could make the partner larger than measured.
     boolean grows =

@@ -8,6 +8,7 @@ import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.orc.OrcFile;
+import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.Dataset;
@@ -22,7 +23,8 @@ enum Batches {
   PARQUET("spark.sql.parquet.columnarReaderBatchSize") {
     @Override
     long rowBytes(Path file, Configuration hadoop) throws IOException {
-      try (var reader = ParquetFileReader.open(HadoopInputFile.fromPath(file, hadoop))) {
+      var options = HadoopReadOptions.builder(hadoop, file).build();
+      try (var reader = ParquetFileReader.open(HadoopInputFile.fromPath(file, hadoop), options)) {
         return reader.getRowGroups().stream()
             .mapToLong(group -> group.getTotalByteSize() / Math.max(1, group.getRowCount()))
             .max()

@@ -2,6 +2,7 @@ package dev.hotkeys.source;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.catalyst.Expressions;
+import dev.hotkeys.catalyst.Plans;
 import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
@@ -179,13 +180,9 @@ public final class Source {
     return filled;
   }
 
-  /** Spark runs a command as soon as it sees one, so the text must parse as a query first. */
   private Dataset<Row> query(Setting sql) {
     try {
-      spark
-          .sessionState()
-          .sqlParser()
-          .parseQuery("(" + sql.text().replaceFirst(";\\s*$", "") + "\n)");
+      Plans.requireQuery(spark.sessionState().sqlParser(), sql.text().replaceFirst(";\\s*$", ""));
     } catch (ParseException e) {
       throw sql.refuse(
           "sql is not a query: " + SparkErrors.summary(e, secrets::redact),

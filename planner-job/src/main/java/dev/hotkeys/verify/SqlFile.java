@@ -1,6 +1,7 @@
 package dev.hotkeys.verify;
 
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.catalyst.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -83,8 +84,7 @@ public final class SqlFile {
       throw refused(statement, e);
     }
     try {
-      // Without the brackets, some parsers stop after the FROM of "FROM t INSERT ...".
-      parser.parseQuery("(" + statement.text() + "\n)");
+      Plans.requireQuery(parser, statement.text());
     } catch (ParseException e) {
       throw HotKeysException.badInput(
           "%s:%d: the last statement is not a query, and verify never writes"

@@ -133,7 +133,6 @@ class ExpireTest {
   }
 
   private Cli expire(Object... options) {
-    Stream<Object> command = Stream.of("expire", "--table", folder, "--plan", PLAN);
-    return Cli.run(Stream.concat(command, Stream.of(options)).toArray());
+    return Cli.onPlan("expire", folder, PLAN, options);
   }
 }

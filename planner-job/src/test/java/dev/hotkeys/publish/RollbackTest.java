@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,7 +88,6 @@ class RollbackTest {
   }
 
   private Cli rollback(Object... options) {
-    Stream<Object> command = Stream.of("rollback", "--table", folder, "--plan", PLAN);
-    return Cli.run(Stream.concat(command, Stream.of(options)).toArray());
+    return Cli.onPlan("rollback", folder, PLAN, options);
   }
 }

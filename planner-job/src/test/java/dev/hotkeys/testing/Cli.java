@@ -7,6 +7,7 @@ import dev.hotkeys.schema.PlanJson;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
+import java.util.stream.Stream;
 
 /** What a command printed and returned. */
 public record Cli(int status, String out, String err) {
@@ -18,6 +19,12 @@ public record Cli(int status, String out, String err) {
     String[] words = Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new);
     int status = Main.run(new PrintWriter(out), new PrintWriter(err), words);
     return new Cli(status, out.toString(), err.toString());
+  }
+
+  /** Runs a command on one plan of a table. */
+  public static Cli onPlan(String command, Object table, String plan, Object... options) {
+    Stream<Object> start = Stream.of(command, "--table", table, "--plan", plan);
+    return run(Stream.concat(start, Stream.of(options)).toArray());
   }
 
   /** Runs a command in this process, on the tests' shared Spark. */

@@ -1,5 +1,6 @@
 package dev.hotkeys.diagnose.plan;
 
+import dev.hotkeys.catalyst.Side;
 import dev.hotkeys.diagnose.log.Operator;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,20 +26,6 @@ public record Join(Operator operator, String leftKeys, String rightKeys, String 
   private static final Set<String> KEEPS_RIGHT = Set.of("RightOuter", "FullOuter");
 
   /** One of a join's two inputs. */
-  public enum Side {
-    LEFT,
-    RIGHT;
-
-    public Side other() {
-      return this == LEFT ? RIGHT : LEFT;
-    }
-
-    @Override
-    public String toString() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
   public static Optional<Join> of(Operator operator) {
     Matcher line = LINE.matcher(operator.text());
     return line.lookingAt() && operator.children().size() >= 2
