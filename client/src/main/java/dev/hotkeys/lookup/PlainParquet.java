@@ -31,6 +31,7 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
+import org.apache.parquet.io.api.Binary;
 
 /**
  * Walks the pages of the Parquet that the planner writes: flat columns, plain-encoded and gzipped,
@@ -120,19 +121,34 @@ final class PlainParquet {
           case INT64 -> new PlainValuesReader.LongPlainValuesReader();
           default -> new BinaryPlainValuesReader();
         };
+    long unreadBits = (long) Byte.SIZE * page.available();
     values.initFromPage(rows.size(), page);
     for (Map<String, Object> row : rows) {
-      if (!optional || levels.readBoolean()) {
-        row.put(
-            name,
-            switch (type) {
-              case BOOLEAN -> values.readBoolean();
-              case INT32 -> values.readInteger();
-              case INT64 -> values.readLong();
-              default -> values.readBytes().toStringUsingUTF8();
-            });
+      if (optional && !levels.readBoolean()) {
+        continue;
+      }
+      switch (type) {
+        case BOOLEAN -> {
+          row.put(name, values.readBoolean());
+          unreadBits--;
+        }
+        case INT32 -> {
+          row.put(name, values.readInteger());
+          unreadBits -= Integer.SIZE;
+        }
+        case INT64 -> {
+          row.put(name, values.readLong());
+          unreadBits -= Long.SIZE;
+        }
+        default -> {
+          Binary text = values.readBytes();
+          row.put(name, text.toStringUsingUTF8());
+          unreadBits -= Integer.SIZE + (long) Byte.SIZE * text.length();
+        }
       }
     }
+    // The footer, which gives the type, has no checksum of its own.
+    require(unreadBits >= 0 && unreadBits < Byte.SIZE, "has a page of the wrong type in " + name);
   }
 
   private static InputStream from(byte[] bytes, int offset) {
