@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -82,8 +83,12 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
         : signature(key);
   }
 
+  /** The length to which Spark pads a CHAR column does not count. */
   private static boolean hasConstant(Expression expression) {
-    return Expressions.contains(expression, Literal.class::isInstance);
+    if (expression instanceof StaticInvoke call && call.functionName().equals("readSidePadding")) {
+      return hasConstant(expression.children().head());
+    }
+    return expression instanceof Literal || expression.children().exists(KeyLineage::hasConstant);
   }
 
   public Expression last() {
