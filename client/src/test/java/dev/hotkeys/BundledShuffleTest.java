@@ -10,7 +10,9 @@ import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,6 +59,27 @@ class BundledShuffleTest {
         .extracting(row -> row.getLong(0))
         .hasSize(20)
         .isSorted();
+  }
+
+  /** A join above would broadcast rows that it took for as few as their bundles. */
+  @Test
+  void costBasedOptimizerDoesNotTakeBundlesForRows() {
+    spark.conf().set("spark.sql.cbo.enabled", "true");
+    spark.conf().set("spark.sql.autoBroadcastJoinThreshold", "5k");
+    Dataset<Row> other = spark.range(0, 5000, 1, 2).selectExpr("id p");
+    Dataset<Row> joined =
+        rewritten(
+            plan, events, hot -> hot.join(other, expr("k = p"), "semi").join(other, expr("v = p")));
+    assertThat(operators(joined, BroadcastHashJoinExec.class)).isEmpty();
+  }
+
+  @Test
+  void shufflesBelowTheBundlesAreStillMerged() {
+    spark.conf().set(COMPARES_ATTEMPTS, false);
+    Dataset<Row> mixed = events.groupBy("k").agg(expr("max(v) v")).union(events);
+    Dataset<Row> joined = rewritten(plan, mixed, hot -> hot.join(products, expr("k = p")));
+    assertThat(operators(joined, AQEShuffleReadExec.class))
+        .anyMatch(read -> read.isCoalescedRead() && !read.toString().contains("BundleRows"));
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,12 @@ public final class Step extends LogicalPlan implements CaseClass {
   @Override
   public AttributeSet references() {
     return child.outputSet();
+  }
+
+  /** The cost-based optimizer would otherwise take the child's number of rows for ours. */
+  @Override
+  public Statistics stats() {
+    return Versions.construct(Statistics.class, child.stats().sizeInBytes());
   }
 
   @Override

@@ -9,12 +9,13 @@ import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnaryExecNode;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Step}. */
-public final class StepExec extends SparkPlan implements CaseClass {
+public final class StepExec extends SparkPlan implements UnaryExecNode, CaseClass {
   private static final long serialVersionUID = 1L;
 
   private final RowStep step;
@@ -108,15 +109,25 @@ public final class StepExec extends SparkPlan implements CaseClass {
         child.canonicalized());
   }
 
+  @Override
+  public SparkPlan child() {
+    return child;
+  }
+
+  @Override
+  public SparkPlan withNewChildInternal(SparkPlan input) {
+    return new StepExec(step, keys, columns, input);
+  }
+
   @SuppressWarnings("MissingOverride") // Overrides under Scala 2.12.
   public SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> children) {
-    return new StepExec(step, keys, columns, children.head());
+    return withNewChildInternal(children.head());
   }
 
   @SuppressWarnings("MissingOverride") // Overrides under Scala 2.13.
   public SparkPlan withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<SparkPlan> children) {
-    return new StepExec(step, keys, columns, children.head());
+    return withNewChildInternal(children.head());
   }
 
   @Override
