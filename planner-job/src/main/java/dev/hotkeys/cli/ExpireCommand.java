@@ -7,7 +7,6 @@ import dev.hotkeys.publish.Removal;
 import dev.hotkeys.text.TextTable;
 import dev.hotkeys.text.Units;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -47,7 +46,7 @@ final class ExpireCommand implements Callable<Integer> {
 
     Expiry expiry() {
       if (days != null) {
-        return Expiry.keepDays(Ranges.positive("--keep-days", days), LocalDate.now(ZoneOffset.UTC));
+        return Expiry.keepDays(Ranges.positive("--keep-days", days));
       }
       if (count != null) {
         return Expiry.keepVersions(Ranges.positive("--keep", count));

@@ -15,12 +15,15 @@ public interface Expiry {
   List<VersionId> choose(List<VersionId> versions);
 
   /**
-   * The newest version, but for those dated after tomorrow. Such a date is a slip, and its version
-   * hides all others until it is expired.
+   * The newest version, not counting those dated after tomorrow unless all are. Such a date is a
+   * slip, and its version hides all others until it is expired.
    */
   static Optional<VersionId> current(Collection<VersionId> newestFirst) {
     LocalDate tomorrow = LocalDate.now(ZoneOffset.UTC).plusDays(1);
-    return newestFirst.stream().filter(id -> !id.date().isAfter(tomorrow)).findFirst();
+    return newestFirst.stream()
+        .filter(id -> !id.date().isAfter(tomorrow))
+        .findFirst()
+        .or(() -> newestFirst.stream().findFirst());
   }
 
   static Expiry before(LocalDate day) {
@@ -32,15 +35,12 @@ public interface Expiry {
   }
 
   /**
-   * Keeps this many dates, up to the newest version's, so that a plan that has stopped running
-   * keeps its history. A version dated after {@code today} does not move that window.
+   * Keeps this many dates, up to the current version's, so that a plan that has stopped running
+   * keeps its history.
    */
-  static Expiry keepDays(int days, LocalDate today) {
-    return versions -> {
-      LocalDate newest = versions.get(0).date();
-      LocalDate last = newest.isAfter(today) ? today : newest;
-      return before(last.minusDays(days - 1L)).choose(versions);
-    };
+  static Expiry keepDays(int days) {
+    return versions ->
+        before(current(versions).orElseThrow().date().minusDays(days - 1L)).choose(versions);
   }
 
   static Expiry version(String version) {

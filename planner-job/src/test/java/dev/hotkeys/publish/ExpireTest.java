@@ -94,7 +94,7 @@ class ExpireTest {
     List<VersionId> ids =
         Stream.concat(Stream.of(typo), versions.stream().map(PlanVersion::id)).toList();
 
-    assertThat(Expiry.keepDays(3, DAY).choose(ids)).containsExactly(versions.get(3).id());
+    assertThat(Expiry.keepDays(3).choose(ids)).containsExactly(versions.get(3).id());
   }
 
   @Test
