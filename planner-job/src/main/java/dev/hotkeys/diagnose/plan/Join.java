@@ -25,7 +25,6 @@ public record Join(Operator operator, String leftKeys, String rightKeys, String 
   private static final Set<String> KEEPS_NO_LEFT = Set.of("Inner", "Cross", "RightOuter");
   private static final Set<String> KEEPS_RIGHT = Set.of("RightOuter", "FullOuter");
 
-  /** One of a join's two inputs. */
   public static Optional<Join> of(Operator operator) {
     Matcher line = LINE.matcher(operator.text());
     return line.lookingAt() && operator.children().size() >= 2
