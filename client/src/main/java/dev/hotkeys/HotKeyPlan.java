@@ -1,12 +1,12 @@
 package dev.hotkeys;
 
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.KeyTypes;
-import dev.hotkeys.catalyst.Versions;
-import dev.hotkeys.lookup.Found;
-import dev.hotkeys.match.Installation;
-import dev.hotkeys.match.Marker;
-import dev.hotkeys.rewrite.SaltColumn;
+import dev.hotkeys.internal.lookup.LookupResult;
+import dev.hotkeys.internal.match.Installation;
+import dev.hotkeys.internal.match.Marker;
+import dev.hotkeys.internal.rewrite.SaltColumn;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.KeyTypes;
+import dev.hotkeys.internal.spark.SparkVersions;
 import dev.hotkeys.schema.Input.KeyPart;
 import dev.hotkeys.schema.PlanVersion;
 import java.util.ArrayList;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One version of a plan, or the reason why there is none. It never changes once looked up. */
 public final class HotKeyPlan {
-  private final Found found;
+  private final LookupResult found;
   private final List<DataType> keyTypes;
   private final Map<List<@Nullable String>, HotKey> byText = new HashMap<>();
 
-  HotKeyPlan(Found found) {
+  HotKeyPlan(LookupResult found) {
     this.found = found;
     this.keyTypes =
         found.version().stream()
@@ -97,7 +97,7 @@ public final class HotKeyPlan {
   public <T> Dataset<T> apply(Dataset<T> skewed) {
     Installation.ensure(skewed.sparkSession());
     Marker marker = Marker.of(found.plan(), skewed.queryExecution().analyzed(), () -> found);
-    return skewed.filter(Versions.column(marker.condition()));
+    return skewed.filter(SparkVersions.column(marker.condition()));
   }
 
   /**

@@ -1,10 +1,10 @@
 package dev.hotkeys;
 
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.Found;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.lookup.Settings;
-import dev.hotkeys.match.Notes;
+import dev.hotkeys.internal.lookup.LookupResult;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.SessionSettings;
+import dev.hotkeys.internal.lookup.VersionSelector;
+import dev.hotkeys.internal.match.Notes;
 import dev.hotkeys.schema.PlanVersion;
 import java.time.LocalDate;
 import java.util.List;
@@ -39,17 +39,17 @@ public final class HotKeys {
 
   /** The newest version dated on or before {@code date}, within its {@code max-age-days}. */
   public HotKeyPlan plan(String name, LocalDate date) {
-    return find(name, plans -> Fallback.forDate(plans, name, date));
+    return find(name, plans -> VersionSelector.forDate(plans, name, date));
   }
 
   /** The version for {@code spark.hotkeys.date} or, if that is unset, the newest recent one. */
   public HotKeyPlan plan(String name) {
-    return find(name, plans -> Found.selected(Settings.of(spark), plans, name));
+    return find(name, plans -> LookupResult.selected(SessionSettings.of(spark), plans, name));
   }
 
   /** Exactly this version, whatever its age. */
   public HotKeyPlan version(String name, String version) {
-    return find(name, plans -> Fallback.pinned(plans, name, version));
+    return find(name, plans -> VersionSelector.pinned(plans, name, version));
   }
 
   /** What plans did to each join and window of {@code query}, or why they did nothing. */
@@ -59,6 +59,7 @@ public final class HotKeys {
 
   private HotKeyPlan find(String name, Function<PlanTable, PlanVersion> lookup) {
     return new HotKeyPlan(
-        Found.orPlain(Settings.of(spark), name, () -> lookup.apply(Found.table(spark, table))));
+        LookupResult.orPlain(
+            SessionSettings.of(spark), name, () -> lookup.apply(LookupResult.table(spark, table))));
   }
 }

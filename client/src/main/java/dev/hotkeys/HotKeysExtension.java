@@ -1,6 +1,6 @@
 package dev.hotkeys;
 
-import dev.hotkeys.match.HintResolution;
+import dev.hotkeys.internal.match.HintResolution;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.Function1;
 import scala.runtime.BoxedUnit;

@@ -6,7 +6,7 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hotkeys.catalyst.KeyLineage;
+import dev.hotkeys.internal.spark.KeyLineage;
 import dev.hotkeys.schema.Input.KeyPart;
 import dev.hotkeys.schema.PlanVersion;
 import java.nio.file.Path;

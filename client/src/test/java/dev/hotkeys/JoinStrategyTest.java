@@ -7,7 +7,7 @@ import static dev.hotkeys.Oracle.strategy;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.catalyst.StepExec;
+import dev.hotkeys.internal.spark.StepExec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -4,9 +4,9 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.schema.PlanVersion;
-import dev.hotkeys.schema.TableLayout;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

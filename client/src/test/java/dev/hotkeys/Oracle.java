@@ -2,7 +2,7 @@ package dev.hotkeys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,16 +1,16 @@
 package dev.hotkeys;
 
-import dev.hotkeys.lookup.Found;
+import dev.hotkeys.internal.format.Manifest;
+import dev.hotkeys.internal.format.PlanJson;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.format.TableRows;
+import dev.hotkeys.internal.lookup.LookupResult;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Input.KeyPart;
 import dev.hotkeys.schema.Load;
-import dev.hotkeys.schema.Manifest;
-import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.Policy;
 import dev.hotkeys.schema.Promise;
-import dev.hotkeys.schema.TableLayout;
-import dev.hotkeys.schema.TableRows;
 import dev.hotkeys.schema.Totals;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
@@ -145,7 +145,7 @@ final class PlanBuilder {
   }
 
   HotKeyPlan plan() {
-    return new HotKeyPlan(Found.of(version()));
+    return new HotKeyPlan(LookupResult.of(version()));
   }
 
   /** Writes the version's file and manifest as FORMAT.md describes them, without Hudi. */

@@ -1,7 +1,7 @@
 package dev.hotkeys.benchmarks;
 
 import dev.hotkeys.demo.SampleJob;
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.text.TextTable;
 import dev.hotkeys.text.Units;
 import dev.hotkeys.verify.Fingerprint;

@@ -8,7 +8,7 @@ import dev.hotkeys.HotKeys;
 import dev.hotkeys.benchmarks.table.ChildJvm;
 import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.Versions;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.schema.PlanVersion;

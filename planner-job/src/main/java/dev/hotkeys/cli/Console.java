@@ -1,7 +1,7 @@
 package dev.hotkeys.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import java.io.PrintWriter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

@@ -1,8 +1,8 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.report.Diff;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
@@ -59,7 +59,7 @@ final class DiffCommand implements Callable<Integer> {
 
   private PlanVersion named(PlanTable table, String name) {
     if (name.matches("\\d{17}")) {
-      return Fallback.pinned(table, tableOptions.plan(), name);
+      return VersionSelector.pinned(table, tableOptions.plan(), name);
     }
     try {
       return VersionOptions.dated(table, tableOptions.plan(), LocalDate.parse(name), console);

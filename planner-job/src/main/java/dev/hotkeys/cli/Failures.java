@@ -1,7 +1,7 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.source.SparkErrors;
 
 /** Puts any exception into the words and the exit status that a user gets. */

@@ -1,10 +1,10 @@
 package dev.hotkeys.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.format.PlanJson;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.report.Stored;
-import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import dev.hotkeys.text.TextTable;
@@ -41,7 +41,7 @@ final class HistoryCommand implements Callable<Integer> {
     PlanTable table = tableOptions.open();
     List<VersionId> all = table.versions(tableOptions.plan()).toList();
     if (all.isEmpty()) {
-      throw Fallback.missing(table, tableOptions.plan(), "");
+      throw VersionSelector.missing(table, tableOptions.plan(), "");
     }
     List<Entry> entries =
         IntStream.range(0, all.size())

@@ -2,9 +2,9 @@ package dev.hotkeys.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotkeys.decide.Decider;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.run.Outcome;
 import dev.hotkeys.schema.Alert;
-import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.Totals;
 import dev.hotkeys.text.TextTable;

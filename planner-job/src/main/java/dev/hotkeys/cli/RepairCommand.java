@@ -1,6 +1,6 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.Finding;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.text.TextTable;

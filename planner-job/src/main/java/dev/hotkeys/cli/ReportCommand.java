@@ -2,7 +2,7 @@ package dev.hotkeys.cli;
 
 import dev.hotkeys.alert.RuleSettings;
 import dev.hotkeys.config.PlannerSettings;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.notify.AlertSettings;
 import dev.hotkeys.page.Page;
 import dev.hotkeys.report.PredictedLoads;

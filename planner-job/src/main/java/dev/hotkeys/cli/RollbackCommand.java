@@ -1,8 +1,8 @@
 package dev.hotkeys.cli;
 
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.publish.Rollback;
-import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import java.time.LocalDate;
 import java.util.concurrent.Callable;

@@ -1,6 +1,6 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package dev.hotkeys.cli;
 
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import org.apache.hadoop.conf.Configuration;
 import picocli.CommandLine.Option;
 

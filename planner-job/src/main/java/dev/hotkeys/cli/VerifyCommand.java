@@ -2,7 +2,7 @@ package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysExtension;
 import dev.hotkeys.config.TextFile;
-import dev.hotkeys.match.Installation;
+import dev.hotkeys.internal.match.Installation;
 import dev.hotkeys.verify.SqlFile;
 import dev.hotkeys.verify.Verification;
 import dev.hotkeys.verify.Verifier;

@@ -1,8 +1,8 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.report.Stored;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
@@ -40,16 +40,16 @@ final class VersionOptions {
       throw HotKeysException.badInput("--date and --version both pick a version", "Give only one");
     }
     if (version != null) {
-      return Fallback.pinned(table, plan, version);
+      return VersionSelector.pinned(table, plan, version);
     }
     return date == null
-        ? Fallback.newest(table, plan, PlanTable.LAST_DAY)
+        ? VersionSelector.newest(table, plan, PlanTable.LAST_DAY)
         : dated(table, plan, date, console);
   }
 
   static PlanVersion newestReadable(PlanTable table, String plan, Console console) {
     return firstReadable(table, table.versions(plan), console)
-        .orElseThrow(() -> Fallback.missing(table, plan, " that can be read"));
+        .orElseThrow(() -> VersionSelector.missing(table, plan, " that can be read"));
   }
 
   /** The first of these that can be read, with a warning for each one before it. */
@@ -67,7 +67,7 @@ final class VersionOptions {
 
   /** The version in effect on a day, with a note if it is an earlier day's. */
   static PlanVersion dated(PlanTable table, String plan, LocalDate day, Console console) {
-    PlanVersion found = Fallback.newest(table, plan, day);
+    PlanVersion found = VersionSelector.newest(table, plan, day);
     if (!found.date().equals(day)) {
       console.progress(
           "No version is dated %s; %s is the newest before it.".formatted(day, found.date()));

@@ -13,7 +13,6 @@ import static dev.hotkeys.text.Units.bytes;
 import static dev.hotkeys.text.Units.count;
 import static dev.hotkeys.text.Units.times;
 
-import dev.hotkeys.catalyst.Side;
 import dev.hotkeys.diagnose.log.Metric;
 import dev.hotkeys.diagnose.log.Operator;
 import dev.hotkeys.diagnose.log.Settings;
@@ -21,6 +20,7 @@ import dev.hotkeys.diagnose.plan.Focus;
 import dev.hotkeys.diagnose.plan.Fragment;
 import dev.hotkeys.diagnose.plan.Join;
 import dev.hotkeys.diagnose.plan.Shuffle;
+import dev.hotkeys.internal.spark.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -9,7 +9,7 @@ import dev.hotkeys.diagnose.plan.Focus;
 import dev.hotkeys.diagnose.plan.Key;
 import dev.hotkeys.diagnose.plan.Scan;
 import dev.hotkeys.diagnose.plan.Shuffle;
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.metrics.Task;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,6 @@ import static dev.hotkeys.diagnose.log.Settings.Name.INITIAL_PARTITIONS;
 import static dev.hotkeys.diagnose.log.Settings.Name.SHUFFLE_PARTITIONS;
 import static dev.hotkeys.diagnose.log.Settings.Name.SPECULATION;
 
-import dev.hotkeys.catalyst.Side;
 import dev.hotkeys.diagnose.log.LoggedStage;
 import dev.hotkeys.diagnose.log.Operator;
 import dev.hotkeys.diagnose.log.Settings;
@@ -14,6 +13,7 @@ import dev.hotkeys.diagnose.plan.Focus;
 import dev.hotkeys.diagnose.plan.Join;
 import dev.hotkeys.diagnose.plan.Scan;
 import dev.hotkeys.diagnose.plan.Shuffle;
+import dev.hotkeys.internal.spark.Side;
 import dev.hotkeys.text.Units;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

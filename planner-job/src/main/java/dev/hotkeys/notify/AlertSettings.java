@@ -8,7 +8,7 @@ import dev.hotkeys.alert.RuleSettings;
 import dev.hotkeys.config.Block;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.Setting;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.TableLayout;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.hotkeys.notify;
 
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.PlanJson;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.PlanJson;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;

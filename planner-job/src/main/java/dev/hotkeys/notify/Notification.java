@@ -1,8 +1,8 @@
 package dev.hotkeys.notify;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.schema.Alert;
-import dev.hotkeys.schema.PlanJson;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;

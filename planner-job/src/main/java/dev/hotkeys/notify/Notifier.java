@@ -2,7 +2,7 @@ package dev.hotkeys.notify;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.alert.Judgement;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;

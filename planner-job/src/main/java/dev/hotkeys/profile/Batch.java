@@ -1,6 +1,6 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.KeyRun;
+import dev.hotkeys.internal.spark.KeyRun;
 
 /**
  * Rows that wait for the sketch. A probe often misses the processor's caches, and only in a tight

@@ -1,7 +1,7 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.KeyFields;
-import dev.hotkeys.catalyst.KeyTypes;
+import dev.hotkeys.internal.spark.KeyFields;
+import dev.hotkeys.internal.spark.KeyTypes;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

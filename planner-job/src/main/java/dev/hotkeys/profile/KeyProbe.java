@@ -1,8 +1,8 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Feed;
 import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Feed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.KeyRun;
-import dev.hotkeys.catalyst.KeySink;
+import dev.hotkeys.internal.spark.KeyRun;
+import dev.hotkeys.internal.spark.KeySink;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.spark.unsafe.Platform;

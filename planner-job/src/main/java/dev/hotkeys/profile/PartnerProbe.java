@@ -5,11 +5,11 @@ import static org.apache.spark.sql.functions.greatest;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.sum;
 
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Feed;
-import dev.hotkeys.catalyst.Scala;
-import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.PlanSettings.PartnerSettings;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Feed;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
@@ -44,9 +44,9 @@ public final class PartnerProbe {
     // Only grouping counts duplicates exactly. The groups then feed the same sketch as rows would.
     Column[] parts =
         IntStream.range(0, key.size())
-            .mapToObj(part -> Versions.column(key.get(part)).as("part" + part))
+            .mapToObj(part -> SparkVersions.column(key.get(part)).as("part" + part))
             .toArray(Column[]::new);
-    Column bytes = greatest(Versions.column(columns.bytes()), lit(0L));
+    Column bytes = greatest(SparkVersions.column(columns.bytes()), lit(0L));
     Dataset<Row> groups = rows.groupBy(parts).agg(count(lit(1)), sum(bytes));
     List<Expression> output = Scala.list(groups.queryExecution().analyzed().output());
     return new PartnerProbe(

@@ -1,10 +1,10 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.ColumnFeed;
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Feed;
-import dev.hotkeys.catalyst.ScanUnits;
-import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.internal.spark.ColumnFeed;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Feed;
+import dev.hotkeys.internal.spark.ScanUnits;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -52,7 +52,7 @@ final class Scan {
   Scan(Dataset<Row> rows, List<Feed> feeds, String label) {
     Expression all = Expressions.anyOf(List.<Expression>copyOf(feeds)).orElseThrow();
     context = rows.sparkSession().sparkContext();
-    query = rows.where(Versions.column(all)).select(new Column[0]).queryExecution();
+    query = rows.where(SparkVersions.column(all)).select(new Column[0]).queryExecution();
     counters = feeds.stream().map(Feed::receiver).toArray(Counter[]::new);
     this.label = label;
   }

@@ -1,12 +1,12 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.KeyTypes;
-import dev.hotkeys.catalyst.RowWidth;
-import dev.hotkeys.catalyst.Scala;
-import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SideSettings;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.KeyTypes;
+import dev.hotkeys.internal.spark.RowWidth;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import dev.hotkeys.source.RowExpressions;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,7 +59,8 @@ record SideColumns(Dataset<Row> rows, SideSettings settings) {
           role + " '" + sql.text() + "' has the type " + type.catalogString(),
           "Write an expression that gives a number");
     }
-    var rounded = rows.select(functions.ceil(Versions.column(cast(weight, DataTypes.DoubleType))));
+    var rounded =
+        rows.select(functions.ceil(SparkVersions.column(cast(weight, DataTypes.DoubleType))));
     return RowExpressions.unaliased((Project) rounded.queryExecution().analyzed());
   }
 

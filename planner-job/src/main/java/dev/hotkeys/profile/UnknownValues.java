@@ -1,6 +1,6 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.catalyst.KeyTypes;
+import dev.hotkeys.internal.spark.KeyTypes;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

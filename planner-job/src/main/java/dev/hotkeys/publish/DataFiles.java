@@ -2,8 +2,8 @@ package dev.hotkeys.publish;
 
 import dev.hotkeys.hudi.HudiTable;
 import dev.hotkeys.hudi.HudiTable.DataFile;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.VersionId;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.hotkeys.publish;
 
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,7 +2,7 @@ package dev.hotkeys.publish;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.hudi.HudiTable;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.hotkeys.publish;
 
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.Manifest;
-import dev.hotkeys.schema.PlanJson;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.Manifest;
+import dev.hotkeys.internal.format.PlanJson;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.io.OutputStream;

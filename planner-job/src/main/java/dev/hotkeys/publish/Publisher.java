@@ -3,12 +3,12 @@ package dev.hotkeys.publish;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.hudi.HudiTable;
 import dev.hotkeys.hudi.HudiTable.DataFile;
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.format.TableRows;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.schema.PlanVersion;
-import dev.hotkeys.schema.TableLayout;
-import dev.hotkeys.schema.TableRows;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.time.Duration;
@@ -128,7 +128,7 @@ public final class Publisher implements AutoCloseable {
   /** Comes before the lock, whose file would leave a folder at a mistyped path. */
   private void requireVersions(String plan) {
     if (!plans().contains(TableLayout.checkPlanName(plan))) {
-      throw Fallback.missing(table, plan, "");
+      throw VersionSelector.missing(table, plan, "");
     }
   }
 

@@ -2,7 +2,7 @@ package dev.hotkeys.publish;
 
 import dev.hotkeys.hudi.HudiTable;
 import dev.hotkeys.hudi.HudiTable.DataFile;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.util.ArrayList;

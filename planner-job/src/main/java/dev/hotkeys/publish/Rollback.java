@@ -1,8 +1,8 @@
 package dev.hotkeys.publish;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import java.time.LocalDate;
@@ -38,16 +38,16 @@ public sealed interface Rollback {
   private VersionId choose(PlanTable table, String plan, List<VersionId> versions) {
     if (this instanceof ToVersion wanted) {
       return numbered(versions, wanted.version())
-          .orElseThrow(() -> Fallback.missing(table, plan, " numbered " + wanted.version()));
+          .orElseThrow(() -> VersionSelector.missing(table, plan, " numbered " + wanted.version()));
     }
     if (this instanceof ToDate wanted) {
       return versions.stream()
           .filter(id -> id.date().equals(wanted.date()))
           .findFirst()
-          .orElseThrow(() -> Fallback.missing(table, plan, " dated " + wanted.date()));
+          .orElseThrow(() -> VersionSelector.missing(table, plan, " dated " + wanted.date()));
     }
     if (versions.isEmpty()) {
-      throw Fallback.missing(table, plan, "");
+      throw VersionSelector.missing(table, plan, "");
     }
     int origin = originOf(table, versions, 0);
     if (origin + 1 == versions.size()) {

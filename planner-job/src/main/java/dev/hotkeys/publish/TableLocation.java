@@ -2,9 +2,9 @@ package dev.hotkeys.publish;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.hudi.HudiTable;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.TableLayout;
-import dev.hotkeys.schema.TableRows;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.format.TableRows;
+import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.FileNotFoundException;

@@ -1,8 +1,8 @@
 package dev.hotkeys.publish;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;

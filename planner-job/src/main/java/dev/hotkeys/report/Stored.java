@@ -1,7 +1,7 @@
 package dev.hotkeys.report;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import dev.hotkeys.alert.Day;
 import dev.hotkeys.alert.History;
 import dev.hotkeys.alert.Rule;
 import dev.hotkeys.alert.RuleSettings;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;

@@ -1,8 +1,8 @@
 package dev.hotkeys.run;
 
-import dev.hotkeys.catalyst.KeyLineage;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.SourceSettings;
+import dev.hotkeys.internal.spark.KeyLineage;
 import dev.hotkeys.profile.KeyProbe;
 import dev.hotkeys.profile.PartnerProbe;
 import dev.hotkeys.schema.Input;

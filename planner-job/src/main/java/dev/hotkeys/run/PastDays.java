@@ -3,7 +3,7 @@ package dev.hotkeys.run;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.alert.Day;
 import dev.hotkeys.alert.History;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import java.time.LocalDate;

@@ -1,7 +1,7 @@
 package dev.hotkeys.run;
 
 import dev.hotkeys.config.PlannerSettings;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.notify.Notifier;
 import dev.hotkeys.publish.Publisher;
 import java.time.Instant;

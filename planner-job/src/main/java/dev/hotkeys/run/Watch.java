@@ -3,7 +3,7 @@ package dev.hotkeys.run;
 import dev.hotkeys.alert.Judgement;
 import dev.hotkeys.alert.Rules;
 import dev.hotkeys.config.PlanSettings;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.notify.AlertSettings;
 import dev.hotkeys.notify.Notifier;
 import dev.hotkeys.schema.Alert;

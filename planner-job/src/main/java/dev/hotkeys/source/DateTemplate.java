@@ -2,7 +2,7 @@ package dev.hotkeys.source;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.config.Setting;
-import dev.hotkeys.schema.DatePlaceholder;
+import dev.hotkeys.internal.format.DatePlaceholder;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;

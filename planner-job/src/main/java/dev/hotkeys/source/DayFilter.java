@@ -6,10 +6,10 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.trim;
 
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Scala;
-import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -125,7 +125,7 @@ record DayFilter(Setting setting, Expression date) {
   private Column refuse(List<Expression> written) {
     Column unreadable =
         written.stream()
-            .map(cell -> trim(Versions.column(cell).cast("string")).notEqual(""))
+            .map(cell -> trim(SparkVersions.column(cell).cast("string")).notEqual(""))
             .reduce(not(coalesce(holdsDate(), lit(false))), Column::and);
     Column refused =
         new RefusedRow(
@@ -144,7 +144,7 @@ record DayFilter(Setting setting, Expression date) {
   }
 
   private Column column() {
-    return Versions.column(date);
+    return SparkVersions.column(date);
   }
 
   private Column start(LocalDate day) {

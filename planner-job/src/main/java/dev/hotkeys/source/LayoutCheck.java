@@ -1,6 +1,6 @@
 package dev.hotkeys.source;
 
-import dev.hotkeys.catalyst.RowFunction;
+import dev.hotkeys.internal.spark.RowFunction;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -1,9 +1,9 @@
 package dev.hotkeys.source;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.catalyst.Call;
-import dev.hotkeys.catalyst.RowFunction;
-import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.internal.spark.Call;
+import dev.hotkeys.internal.spark.RowFunction;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.rdd.InputFileBlockHolder;
@@ -22,7 +22,7 @@ record RefusedRow(String problem, String remedy) implements RowFunction {
 
   /** The message ends with the text of {@code value}. */
   Column showing(Expression value) {
-    return Versions.column(Call.of(this, List.of(value)));
+    return SparkVersions.column(Call.of(this, List.of(value)));
   }
 
   @Override

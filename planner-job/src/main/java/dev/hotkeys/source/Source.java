@@ -1,15 +1,15 @@
 package dev.hotkeys.source;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Plans;
-import dev.hotkeys.catalyst.Scala;
-import dev.hotkeys.catalyst.Versions;
 import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.config.SourceSettings.Kind;
-import dev.hotkeys.lookup.Secrets;
-import dev.hotkeys.schema.DatePlaceholder;
+import dev.hotkeys.internal.format.DatePlaceholder;
+import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -199,7 +199,7 @@ public final class Source {
     if (settings.filter().isPresent()) {
       Expression filter = condition(all, DateTemplate.fill(settings.filter().get(), day));
       for (Expression part : Expressions.conjuncts(filter)) {
-        Column holds = Versions.column(part);
+        Column holds = SparkVersions.column(part);
         conditions.add(text.map(rows -> rows.afterParsing(holds, part)).orElse(holds));
       }
     }

@@ -3,7 +3,7 @@ package dev.hotkeys.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotkeys.config.SourceSettings;
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.lookup.Secrets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;

@@ -3,9 +3,9 @@ package dev.hotkeys.source;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 
-import dev.hotkeys.catalyst.Call;
-import dev.hotkeys.catalyst.Scala;
-import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.internal.spark.Call;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +89,7 @@ record TextRows(HadoopFsRelation files, List<Attribute> fields) {
         JavaSparkContext.fromSparkContext(files.sparkSession().sparkContext())
             .broadcast(
                 new SerializableConfiguration(session.newHadoopConfWithOptions(files.options())));
-    return Optional.of(Versions.column(Call.of(new LayoutCheck(layout, hadoop), List.of())));
+    return Optional.of(SparkVersions.column(Call.of(new LayoutCheck(layout, hadoop), List.of())));
   }
 
   /** The same condition on a value, which Spark can use only if it skips whole folders. */
@@ -123,6 +123,6 @@ record TextRows(HadoopFsRelation files, List<Attribute> fields) {
 
   /** With 0 it is always true, but Spark neither knows that nor can hand it to a parser. */
   private static Column hasValues(int least, List<Attribute> columns) {
-    return Versions.column(new AtLeastNNonNulls(least, Scala.<Expression>seq(columns)));
+    return SparkVersions.column(new AtLeastNNonNulls(least, Scala.<Expression>seq(columns)));
   }
 }

@@ -1,7 +1,7 @@
 package dev.hotkeys.verify;
 
-import dev.hotkeys.catalyst.Plans;
-import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Scala;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

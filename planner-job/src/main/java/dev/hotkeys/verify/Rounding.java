@@ -1,8 +1,8 @@
 package dev.hotkeys.verify;
 
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Plans;
-import dev.hotkeys.catalyst.Scala;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Scala;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.hotkeys.verify;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.catalyst.Plans;
+import dev.hotkeys.internal.spark.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

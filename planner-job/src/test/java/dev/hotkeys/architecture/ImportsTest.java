@@ -24,17 +24,10 @@ class ImportsTest {
 
   private static final DescribedPredicate<JavaClass> OURS = resideInAPackage("dev.hotkeys..");
   private static final DescribedPredicate<JavaClass> SCHEMAS =
-      resideInAPackage("dev.hotkeys.schema")
+      resideInAnyPackage("dev.hotkeys.schema", "dev.hotkeys.internal.format")
           .or(belongToAnyOf(HotKey.class, HotKeysException.class));
   private static final DescribedPredicate<JavaClass> CLIENT =
-      resideInAnyPackage(
-              "dev.hotkeys",
-              "dev.hotkeys.lookup",
-              "dev.hotkeys.match",
-              "dev.hotkeys.rewrite",
-              "dev.hotkeys.balance",
-              "dev.hotkeys.catalyst")
-          .or(SCHEMAS);
+      resideInAnyPackage("dev.hotkeys", "dev.hotkeys.internal..").or(SCHEMAS);
   private static final DescribedPredicate<JavaClass> ENGINES =
       resideInAnyPackage("org.apache..", "scala..");
 

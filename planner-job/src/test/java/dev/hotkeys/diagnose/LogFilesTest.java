@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.testing.Cli;
 import dev.hotkeys.text.Units;
 import java.io.IOException;

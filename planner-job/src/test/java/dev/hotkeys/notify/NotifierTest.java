@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.alert.Judgement;
 import dev.hotkeys.alert.MadeUp;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.testing.Docs;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -9,7 +9,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.hotkeys.alert.Judgement;
 import dev.hotkeys.alert.MadeUp;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.schema.PlanVersion;

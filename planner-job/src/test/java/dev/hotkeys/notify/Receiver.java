@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

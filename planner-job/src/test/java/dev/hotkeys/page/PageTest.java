@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.commons.lang3.StringUtils;

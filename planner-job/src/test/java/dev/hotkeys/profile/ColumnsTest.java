@@ -5,11 +5,11 @@ import static dev.hotkeys.run.Plans.quoted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.catalyst.ColumnFeed;
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Feed;
-import dev.hotkeys.catalyst.Scala;
-import dev.hotkeys.catalyst.Versions;
+import dev.hotkeys.internal.spark.ColumnFeed;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Feed;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.TestSpark;
 import java.nio.file.Path;
@@ -108,7 +108,7 @@ class ColumnsTest {
                 columns.get(1),
                 Expressions.tryCast(columns.get(2), DataTypes.LongType, "UTC")),
             List.of(columns.get(0)));
-    Dataset<Row> fed = rows.where(Versions.column(feed)).select(new Column[0]);
+    Dataset<Row> fed = rows.where(SparkVersions.column(feed)).select(new Column[0]);
     return ColumnFeed.run(fed.queryExecution()).isPresent();
   }
 }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.catalyst.KeyTypes;
+import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.TestSpark;
 import java.util.Arrays;

@@ -4,7 +4,7 @@ import static dev.hotkeys.benchmarks.table.Versions.PLAN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.benchmarks.table.PublishingProcess;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
 import java.net.URI;

@@ -5,9 +5,9 @@ import static dev.hotkeys.benchmarks.table.Versions.PLAN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.benchmarks.table.Versions;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
-import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.util.ArrayList;

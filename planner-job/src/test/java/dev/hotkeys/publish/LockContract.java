@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.benchmarks.table.ChildJvm;
 import dev.hotkeys.hudi.HudiTable;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.schema.TableLayout;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.Closeable;
 import java.time.Duration;
 import java.time.LocalDate;

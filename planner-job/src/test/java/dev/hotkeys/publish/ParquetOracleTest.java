@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.Versions;
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.TestSpark;
 import java.io.IOException;

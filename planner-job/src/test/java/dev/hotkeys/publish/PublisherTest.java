@@ -9,7 +9,7 @@ import dev.hotkeys.HotKey;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.Versions;
-import dev.hotkeys.lookup.Fallback;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,7 +60,7 @@ class PublisherTest {
     table.publish(DAY, 5);
     PlanVersion empty = table.publish(DAY, 0);
 
-    assertThat(Fallback.forDate(table.reader(), PLAN, DAY)).isEqualTo(empty);
+    assertThat(VersionSelector.forDate(table.reader(), PLAN, DAY)).isEqualTo(empty);
   }
 
   @Test
@@ -68,9 +68,10 @@ class PublisherTest {
     PlanVersion today = table.publish(DAY, 5);
     PlanVersion backfill = table.publish(DAY.minusDays(30), 2);
 
-    assertThat(Fallback.current(table.reader(), PLAN, Instant.now())).isEqualTo(today);
-    assertThat(Fallback.forDate(table.reader(), PLAN, DAY.minusDays(29))).isEqualTo(backfill);
-    assertThatThrownBy(() -> Fallback.forDate(table.reader(), PLAN, DAY.minusDays(31)))
+    assertThat(VersionSelector.current(table.reader(), PLAN, Instant.now())).isEqualTo(today);
+    assertThat(VersionSelector.forDate(table.reader(), PLAN, DAY.minusDays(29)))
+        .isEqualTo(backfill);
+    assertThatThrownBy(() -> VersionSelector.forDate(table.reader(), PLAN, DAY.minusDays(31)))
         .hasMessageContaining("has no version dated");
   }
 
@@ -84,7 +85,7 @@ class PublisherTest {
         publisher.publish(Versions.version(DAY, 1));
       }
       assertThat(table.files(pinned.version() + ".commit")).isEmpty();
-      assertThat(Fallback.pinned(table.reader(), PLAN, pinned.version())).isEqualTo(pinned);
+      assertThat(VersionSelector.pinned(table.reader(), PLAN, pinned.version())).isEqualTo(pinned);
 
       Files.delete(table.manifest(pinned));
       publisher.repair(PLAN);

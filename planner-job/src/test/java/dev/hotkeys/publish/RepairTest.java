@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.benchmarks.table.Damage;
 import dev.hotkeys.benchmarks.table.LocalTable;
-import dev.hotkeys.lookup.PlanTable;
-import dev.hotkeys.lookup.VersionFile;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.VersionFile;
 import dev.hotkeys.schema.PlanVersion;
-import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.benchmarks.table.Damage;
 import dev.hotkeys.benchmarks.table.LocalTable;
-import dev.hotkeys.lookup.Fallback;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.Cli;
 import java.io.IOException;
@@ -38,8 +38,8 @@ class RollbackTest {
     PlanVersion restored =
         versions.get(2).restoredOn(DAY).publishedAs(result.json().get("version").asText());
     assertThat(result.json().get("restored_from").asText()).isEqualTo(versions.get(2).version());
-    assertThat(Fallback.current(table.reader(), PLAN, Instant.now())).isEqualTo(restored);
-    assertThat(Fallback.forDate(table.reader(), PLAN, DAY.plusDays(3))).isEqualTo(restored);
+    assertThat(VersionSelector.current(table.reader(), PLAN, Instant.now())).isEqualTo(restored);
+    assertThat(VersionSelector.forDate(table.reader(), PLAN, DAY.plusDays(3))).isEqualTo(restored);
     assertThat(table.readAll()).hasSize(4).containsAll(versions);
   }
 
@@ -65,7 +65,7 @@ class RollbackTest {
   void getsAwayFromADamagedVersionButNeverRestoresOne() throws IOException {
     Damage.DATA_CUT_SHORT.inflict(table, versions.get(0));
     assertThat(rollback().status()).isZero();
-    assertThat(Fallback.forDate(table.reader(), PLAN, DAY).keys())
+    assertThat(VersionSelector.forDate(table.reader(), PLAN, DAY).keys())
         .isEqualTo(versions.get(1).keys());
 
     Cli refused = rollback("--to", versions.get(0).version());

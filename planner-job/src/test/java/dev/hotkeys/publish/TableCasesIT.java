@@ -9,8 +9,8 @@ import dev.hotkeys.benchmarks.table.CrashDrill;
 import dev.hotkeys.benchmarks.table.CrashDrill.Start;
 import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.PublishingProcess;
-import dev.hotkeys.lookup.Fallback;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.Cli;
 import dev.hotkeys.testing.PlannerProcess;
@@ -53,12 +53,12 @@ class TableCasesIT {
         .hasSize(42)
         .allSatisfy(each -> assertThat(each.id().publishedAt()).isBetween(start, Instant.now()));
     assertThat(pinned.hotKeys()).hasSize(1);
-    assertThat(Fallback.forDate(reader, PLAN, DAY).hotKeys()).as("the rerun").isEmpty();
-    assertThat(Fallback.current(reader, PLAN, Instant.now())).isEqualTo(newest);
-    assertThat(Fallback.forDate(reader, PLAN, DAY.minusDays(20)).date())
+    assertThat(VersionSelector.forDate(reader, PLAN, DAY).hotKeys()).as("the rerun").isEmpty();
+    assertThat(VersionSelector.current(reader, PLAN, Instant.now())).isEqualTo(newest);
+    assertThat(VersionSelector.forDate(reader, PLAN, DAY.minusDays(20)).date())
         .isEqualTo(DAY.minusDays(20));
     assertThat(table.files(pinned.version() + ".commit")).as("archived").isEmpty();
-    assertThat(Fallback.pinned(reader, PLAN, pinned.version())).isEqualTo(pinned);
+    assertThat(VersionSelector.pinned(reader, PLAN, pinned.version())).isEqualTo(pinned);
     assertThat(properties).hasContent(created);
   }
 

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hotkeys.alert.MadeUp;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.publish.Rollback;
 import dev.hotkeys.schema.PlanVersion;
-import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.schema.VersionId;
 import dev.hotkeys.testing.Cli;
 import java.io.IOException;

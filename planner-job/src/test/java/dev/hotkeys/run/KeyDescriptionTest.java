@@ -2,7 +2,7 @@ package dev.hotkeys.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.catalyst.KeyLineage;
+import dev.hotkeys.internal.spark.KeyLineage;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.testing.TestSpark;
 import java.nio.file.Path;

@@ -6,11 +6,11 @@ import static dev.hotkeys.alert.MadeUp.share;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.alert.Day;
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.publish.Rollback;
-import dev.hotkeys.schema.TableLayout;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
 import java.nio.file.Files;

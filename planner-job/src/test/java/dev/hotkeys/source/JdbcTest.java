@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.run.Outcome;
 import dev.hotkeys.schema.PlanVersion;
 import java.sql.Connection;

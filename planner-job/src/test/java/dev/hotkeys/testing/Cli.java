@@ -3,7 +3,7 @@ package dev.hotkeys.testing;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hotkeys.cli.Main;
-import dev.hotkeys.schema.PlanJson;
+import dev.hotkeys.internal.format.PlanJson;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;

@@ -3,9 +3,9 @@ package dev.hotkeys.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.HotKeys;
-import dev.hotkeys.catalyst.Expressions;
-import dev.hotkeys.catalyst.Scala;
 import dev.hotkeys.demo.SampleJob;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.testing.Cli;
 import dev.hotkeys.testing.TestSpark;
 import java.io.IOException;

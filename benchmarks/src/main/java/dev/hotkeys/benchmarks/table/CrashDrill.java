@@ -1,8 +1,8 @@
 package dev.hotkeys.benchmarks.table;
 
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.publish.LockSetting;
-import dev.hotkeys.schema.PlanJson;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.hotkeys.benchmarks.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.lookup.Fallback;
+import dev.hotkeys.internal.lookup.VersionSelector;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
@@ -91,7 +91,7 @@ public enum Damage {
   private static Gets lookUp(LocalTable table, List<PlanVersion> newestFirst) {
     try {
       int place =
-          newestFirst.indexOf(Fallback.forDate(table.reader(), Versions.PLAN, Versions.DAY));
+          newestFirst.indexOf(VersionSelector.forDate(table.reader(), Versions.PLAN, Versions.DAY));
       return place < 0 ? Gets.SOMETHING_ELSE : place == 0 ? Gets.THE_VERSION : Gets.OLDER_VERSION;
     } catch (HotKeysException unreadable) {
       return Gets.NO_PLAN;

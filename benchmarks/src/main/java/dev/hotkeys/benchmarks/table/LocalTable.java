@@ -2,11 +2,11 @@ package dev.hotkeys.benchmarks.table;
 
 import static dev.hotkeys.benchmarks.table.Versions.PLAN;
 
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.schema.PlanVersion;
-import dev.hotkeys.schema.TableLayout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.hotkeys.benchmarks.table;
 
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.schema.PlanVersion;

@@ -1,6 +1,6 @@
 package dev.hotkeys.benchmarks.table;
 
-import dev.hotkeys.lookup.PlanTable;
+import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LocalFiles;
 import java.io.File;
 import java.io.FilterOutputStream;

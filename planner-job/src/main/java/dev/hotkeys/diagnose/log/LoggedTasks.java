@@ -1,6 +1,6 @@
 package dev.hotkeys.diagnose.log;
 
-import dev.hotkeys.balance.BundledShuffle;
+import dev.hotkeys.internal.exec.BundledShuffle;
 import dev.hotkeys.metrics.Task;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package dev.hotkeys.diagnose.log;
 
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.metrics.Task;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose.plan;
 
-import dev.hotkeys.catalyst.Side;
 import dev.hotkeys.diagnose.log.Operator;
+import dev.hotkeys.internal.spark.Side;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose.plan;
 
 import dev.hotkeys.diagnose.log.Operator;
-import dev.hotkeys.lookup.Secrets;
+import dev.hotkeys.internal.lookup.Secrets;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;

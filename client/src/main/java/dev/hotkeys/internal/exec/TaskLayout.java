@@ -1,0 +1,68 @@
+package dev.hotkeys.internal.exec;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Groups neighbouring shuffle partitions into tasks. */
+final class TaskLayout {
+  /**
+   * A shuffle partition.
+   *
+   * @param memory what a hash join would hold for it
+   * @param salted whether it holds salted rows, whose work its bytes do not show
+   */
+  record Partition(long bytes, long memory, boolean salted) {}
+
+  /** Partitions {@code from} up to but not including {@code to}. */
+  record Task(int from, int to) {}
+
+  private TaskLayout() {}
+
+  /**
+   * Tasks that share the bytes among all {@code slots}, within the sizes given. An even share
+   * rarely holds whole partitions, and leaves a few tasks over for a second wave that doubles the
+   * stage. So tasks grow by up to a half if that makes one wave of them.
+   */
+  static List<Task> filling(
+      int slots, List<Partition> partitions, long minBytes, long maxBytes, long maxMemory) {
+    long share = Math.max(minBytes, partitions.stream().mapToLong(Partition::bytes).sum() / slots);
+    List<List<Task>> layouts =
+        IntStream.iterate(100, percent -> percent <= 150, percent -> percent + 5)
+            .mapToObj(
+                percent -> of(partitions, Math.min(maxBytes, share * percent / 100), maxMemory))
+            .toList();
+    return layouts.stream()
+        .filter(tasks -> tasks.size() <= slots)
+        .findFirst()
+        .orElse(layouts.get(0));
+  }
+
+  /** A task with several partitions exceeds neither limit, and has at most one that is salted. */
+  static List<Task> of(List<Partition> partitions, long maxBytes, long maxMemory) {
+    List<Task> tasks = new ArrayList<>();
+    int from = 0;
+    long bytes = 0;
+    long memory = 0;
+    boolean salted = false;
+    for (int i = 0; i < partitions.size(); i++) {
+      Partition next = partitions.get(i);
+      boolean full =
+          (salted && next.salted())
+              || bytes + next.bytes() > maxBytes
+              || memory + next.memory() > maxMemory;
+      if (full && i > from) {
+        tasks.add(new Task(from, i));
+        from = i;
+        bytes = 0;
+        memory = 0;
+        salted = false;
+      }
+      bytes += next.bytes();
+      memory += next.memory();
+      salted |= next.salted();
+    }
+    tasks.add(new Task(from, partitions.size()));
+    return tasks;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.hotkeys.internal.lookup;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.schema.PlanVersion;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The outcome of looking a plan up for a job.
+ *
+ * @param problem why there is no version; empty if there is one
+ */
+public record LookupResult(String plan, Optional<PlanVersion> version, String problem) {
+  private static final Logger LOG = LoggerFactory.getLogger(LookupResult.class);
+
+  public static LookupResult of(PlanVersion version) {
+    return new LookupResult(version.plan(), Optional.of(version), "");
+  }
+
+  /** Runs a lookup. If it fails, logs why or, under {@code onMissing=fail}, throws. */
+  public static LookupResult orPlain(
+      SessionSettings settings, String plan, Supplier<PlanVersion> lookup) {
+    boolean strict = settings.enabled() && settings.failOnMissing();
+    try {
+      return of(lookup.get());
+    } catch (HotKeysException e) {
+      if (strict) {
+        throw e;
+      }
+      LOG.warn("Running as plain Spark, without hot-key plan {}. {}", plan, e.getMessage());
+      return new LookupResult(plan, Optional.empty(), e.problem());
+    }
+  }
+
+  public static PlanTable table(SparkSession spark, String location) {
+    return PlanTable.open(spark.sessionState().newHadoopConf(), location);
+  }
+
+  /** The version that {@code spark.hotkeys.date} selects. */
+  public static PlanVersion selected(SessionSettings settings, PlanTable table, String plan) {
+    return settings
+        .date()
+        .map(day -> VersionSelector.forDate(table, plan, day))
+        .orElseGet(() -> VersionSelector.current(table, plan, Instant.now()));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.hotkeys.internal.lookup;
+
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.schema.VersionId;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+
+/** Which version a job gets. Each method throws {@link HotKeysException} if it gets none. */
+public final class VersionSelector {
+  private static final String REMEDY = "Run the planner, or raise fallback.max-age-days";
+
+  private VersionSelector() {}
+
+  /** The newest version dated on or before {@code day}, unless it is too old for that day. */
+  public static PlanVersion forDate(PlanTable table, String plan, LocalDate day) {
+    PlanVersion version = newest(table, plan, day);
+    long age = ChronoUnit.DAYS.between(version.date(), day);
+    if (age > version.policy().maxAgeDays()) {
+      throw HotKeysException.failed(
+          "%s is stale: %s days old on %s, and max-age-days is %s"
+              .formatted(version.id(), age, day, version.policy().maxAgeDays()),
+          REMEDY);
+    }
+    return version;
+  }
+
+  /** The newest version, unless it was published too many whole days before {@code now}. */
+  public static PlanVersion current(PlanTable table, String plan, Instant now) {
+    PlanVersion version = newest(table, plan, PlanTable.LAST_DAY);
+    long age = Duration.between(version.id().publishedAt(), now).toDays();
+    if (age > version.policy().maxAgeDays()) {
+      throw HotKeysException.failed(
+          "%s is stale: published %s days ago, and max-age-days is %s"
+              .formatted(version.id(), age, version.policy().maxAgeDays()),
+          REMEDY);
+    }
+    return version;
+  }
+
+  /** Exactly this version, at any age. */
+  public static PlanVersion pinned(PlanTable table, String plan, String version) {
+    return table.read(
+        table.find(plan, version).orElseThrow(() -> missing(table, plan, " numbered " + version)));
+  }
+
+  /** The newest version dated on or before {@code day}, at any age. */
+  public static PlanVersion newest(PlanTable table, String plan, LocalDate day) {
+    String wanted = day.equals(PlanTable.LAST_DAY) ? "" : " dated " + day + " or earlier";
+    VersionId id =
+        table.versions(plan, day).findFirst().orElseThrow(() -> missing(table, plan, wanted));
+    return table.read(id);
+  }
+
+  /** The error for a version that is not there; {@code wanted} is empty or starts with a space. */
+  public static HotKeysException missing(PlanTable table, String plan, String wanted) {
+    return HotKeysException.badInput(
+        "Plan " + plan + " has no version" + wanted,
+        table.plans().isEmpty()
+            ? "There is no plan at all in " + table + ": check the path, or run the planner"
+            : "The plans in " + table + " are " + String.join(", ", table.plans()));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.hotkeys.internal.spark;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
+import scala.Option;
+
+/** Builds and takes apart Catalyst expressions. */
+public final class Expressions {
+  private Expressions() {}
+
+  public static Literal literal(Object value) {
+    return Literal$.MODULE$.apply(value);
+  }
+
+  public static Alias alias(Expression child, String name) {
+    return new Alias(
+        child, name, NamedExpression.newExprId(), Scala.nil(), Option.empty(), Scala.nil());
+  }
+
+  public static Attribute attribute(String name, DataType type) {
+    return new AttributeReference(
+        name, type, false, Metadata.empty(), NamedExpression.newExprId(), Scala.nil());
+  }
+
+  /** A cast that gives null where it fails, whatever the ANSI setting. */
+  public static Expression tryCast(Expression child, DataType type, String timeZone) {
+    return child.dataType().equals(type)
+        ? child
+        : new Cast(child, type, Option.apply(timeZone), EvalMode.TRY());
+  }
+
+  public static Expression coalesce(Expression child, Object otherwise) {
+    return new Coalesce(Scala.seq(List.of(child, literal(otherwise))));
+  }
+
+  public static Expression subquery(LogicalPlan plan) {
+    return SparkVersions.construct(ScalarSubquery.class, plan);
+  }
+
+  public static Expression sum(List<Expression> terms) {
+    return terms.stream().reduce(Add::new).orElseThrow();
+  }
+
+  public static Optional<Expression> allOf(List<Expression> conditions) {
+    return conditions.stream().reduce(And::new);
+  }
+
+  public static Optional<Expression> anyOf(List<Expression> conditions) {
+    return conditions.stream().reduce(Or::new);
+  }
+
+  public static List<Expression> conjuncts(Expression condition) {
+    List<Expression> parts = new ArrayList<>();
+    if (condition instanceof And and) {
+      parts.addAll(conjuncts(and.left()));
+      parts.addAll(conjuncts(and.right()));
+    } else {
+      parts.add(condition);
+    }
+    return parts;
+  }
+
+  /** The expressions in canonical form, with each column numbered by its place in the lists. */
+  static <T extends Expression> scala.collection.Seq<T> byPosition(
+      scala.collection.Seq<T> expressions,
+      scala.collection.Seq<Attribute> first,
+      scala.collection.Seq<Attribute> second) {
+    List<Attribute> columns = Scala.list(first);
+    columns.addAll(Scala.list(second));
+    var numbered = package$.MODULE$.AttributeSeq(Scala.seq(columns));
+    return Scala.seq(
+        Scala.<T>list(expressions).stream()
+            .map(expression -> QueryPlan.normalizeExpressions(expression, numbered))
+            .toList());
+  }
+
+  /** The expression and everything inside it. */
+  public static Stream<Expression> walk(Expression root) {
+    return Scala.<Expression>list(root.collect(Scala.rule(node -> node))).stream();
+  }
+
+  public static boolean contains(Expression root, Predicate<Expression> test) {
+    return root.exists(test::test);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.hotkeys.internal.spark;
+
+import dev.hotkeys.schema.Input.KeyPart;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.QueryExecution;
+
+/**
+ * Where a key comes from. A job that joins on {@code id}, made by {@code upper(trim(raw)) AS id},
+ * has the forms {@code id} and {@code upper(trim(raw))}, and its origin is the scan of {@code raw}.
+ *
+ * @param forms the key as the operator sees it, then with one layer of aliases undone at a time
+ * @param origin the one leaf that the last form reads; empty if it reads several or none
+ */
+public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
+  /** Undoing aliases can double an expression at each layer, so larger forms are not followed. */
+  private static final int MAX_NODES = 200;
+
+  public static KeyLineage trace(Expression key, LogicalPlan input) {
+    List<Expression> forms = new ArrayList<>(List.of(key));
+    LogicalPlan node = input;
+    while (!node.children().isEmpty()) {
+      Expression above = forms.get(forms.size() - 1);
+      Expression below = undoAliases(above, node);
+      Optional<LogicalPlan> source =
+          Scala.<LogicalPlan>list(node.children()).stream()
+              .filter(child -> below.references().subsetOf(child.outputSet()))
+              .findFirst();
+      if (source.isEmpty() || Expressions.walk(below).count() > MAX_NODES) {
+        return new KeyLineage(forms, Optional.empty());
+      }
+      if (!below.fastEquals(above)) {
+        forms.add(below);
+      }
+      node = source.get();
+    }
+    return new KeyLineage(forms, Optional.of(node));
+  }
+
+  /**
+   * Describes a configured key expression so that a query's key can later be compared with it. A
+   * column that the source computes is followed only if that reveals no constant, which may be a
+   * secret or today's date.
+   */
+  public static KeyPart describe(Dataset<?> source, String expression) {
+    QueryExecution selected = source.selectExpr(expression).queryExecution();
+    Attribute key = selected.optimizedPlan().output().head();
+    Expression form = trace(key, selected.optimizedPlan()).last();
+    Expression written = undoAliases(selected.analyzed().output().head(), selected.analyzed());
+    boolean readsStoredColumns =
+        Plans.walk(selected.analyzed())
+            .anyMatch(
+                node ->
+                    node.children().isEmpty() && written.references().subsetOf(node.outputSet()));
+    if (!readsStoredColumns && hasConstant(form)) {
+      form = written;
+    }
+    return new KeyPart(expression, KeyTypes.name(key.dataType()), signature(form), columns(form));
+  }
+
+  /** The key for a log line: without its constants, which may be secrets. */
+  public String label() {
+    Expression key = forms.get(0);
+    return hasConstant(key)
+        ? "a function of " + String.join(" and ", columns(key))
+        : signature(key);
+  }
+
+  /** The length to which Spark pads a CHAR column does not count. */
+  private static boolean hasConstant(Expression expression) {
+    if (expression instanceof StaticInvoke call && call.functionName().equals("readSidePadding")) {
+      return hasConstant(expression.children().head());
+    }
+    return expression instanceof Literal || expression.children().exists(KeyLineage::hasConstant);
+  }
+
+  public Expression last() {
+    return forms.get(forms.size() - 1);
+  }
+
+  /** The expression with no trace of ids, letter case or the conversions that a join adds. */
+  public static String signature(Expression expression) {
+    Expression bare = withoutEqualityWrappers(expression);
+    if (bare instanceof Cast cast) {
+      return signature(cast.child());
+    }
+    if (bare instanceof Attribute column) {
+      return name(column);
+    }
+    if (bare instanceof GetStructField field) {
+      return signature(field.child()) + "." + field.extractFieldName().toLowerCase(Locale.ROOT);
+    }
+    if (bare instanceof Literal) {
+      return bare.sql();
+    }
+    return Scala.<Expression>list(bare.children()).stream()
+        .map(KeyLineage::signature)
+        .collect(Collectors.joining(",", bare.prettyName() + "(", ")"));
+  }
+
+  public static List<String> columns(Expression expression) {
+    return Scala.<Attribute>list(expression.references()).stream()
+        .map(KeyLineage::name)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Removes what Spark puts around a join key so that it can compare bytes. */
+  public static Expression withoutEqualityWrappers(Expression key) {
+    boolean wrapper =
+        key instanceof KnownFloatingPointNormalized
+            || key instanceof NormalizeNaNAndZero
+            || key.nodeName().equals("CollationKey");
+    return wrapper ? withoutEqualityWrappers(key.children().head()) : key;
+  }
+
+  private static String name(Attribute column) {
+    return column.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static Expression undoAliases(Expression key, LogicalPlan node) {
+    Map<ExprId, Expression> definitions = new HashMap<>();
+    for (Expression expression : Scala.<Expression>list(node.expressions())) {
+      if (expression instanceof Alias alias) {
+        definitions.put(alias.exprId(), alias.child());
+      }
+    }
+    return key.transformUp(
+        Scala.rule(
+            part ->
+                part instanceof Attribute column
+                    ? definitions.getOrDefault(column.exprId(), part)
+                    : part));
+  }
+}

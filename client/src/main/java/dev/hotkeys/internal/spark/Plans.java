@@ -1,0 +1,183 @@
+package dev.hotkeys.internal.spark;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Explode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.RowFrame$;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
+import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.parser.ParserInterface;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
+import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import scala.Option;
+
+/** Builds and takes apart logical plans. The input always comes first. */
+public final class Plans {
+  private Plans() {}
+
+  /** Fails unless the text is a query, and so something that Spark does not run on sight. */
+  public static void requireQuery(ParserInterface parser, String sql) throws ParseException {
+    // Without the brackets, some parsers stop after the FROM of "FROM t INSERT ...".
+    parser.parseQuery("(" + sql + "\n)");
+  }
+
+  public static List<Attribute> output(LogicalPlan plan) {
+    return Scala.list(plan.output());
+  }
+
+  public static List<LogicalPlan> children(LogicalPlan plan) {
+    return Scala.list(plan.children());
+  }
+
+  public static List<Expression> expressions(LogicalPlan plan) {
+    return Scala.list(plan.expressions());
+  }
+
+  /** The plan and everything below it, but not its subqueries. */
+  public static Stream<LogicalPlan> walk(LogicalPlan root) {
+    return Scala.<LogicalPlan>list(root.collect(Scala.rule(node -> node))).stream();
+  }
+
+  /** The plan, everything below it, and all of their subqueries. */
+  public static Stream<LogicalPlan> walkWithSubqueries(LogicalPlan root) {
+    return Stream.concat(Stream.of(root), Scala.<LogicalPlan>list(root.subqueriesAll()).stream())
+        .flatMap(Plans::walk);
+  }
+
+  public static boolean allMatch(LogicalPlan root, Predicate<LogicalPlan> test) {
+    return !root.exists(node -> !test.test(node));
+  }
+
+  public static LogicalPlan select(LogicalPlan input, List<? extends NamedExpression> columns) {
+    return new Project(Scala.seq(columns), input);
+  }
+
+  /** The columns of {@code input} that {@code users} read, and no others. */
+  public static LogicalPlan pruned(LogicalPlan input, List<? extends Expression> users) {
+    return select(
+        input,
+        output(input).stream()
+            .filter(column -> users.stream().anyMatch(user -> user.references().contains(column)))
+            .toList());
+  }
+
+  public static LogicalPlan withColumn(LogicalPlan input, NamedExpression column) {
+    List<NamedExpression> columns = new ArrayList<>(output(input));
+    columns.add(column);
+    return select(input, columns);
+  }
+
+  public static Filter where(LogicalPlan input, Expression condition) {
+    return new Filter(condition, input);
+  }
+
+  /** One row for each element of {@code array}, with the element as {@code element}. */
+  public static LogicalPlan explode(LogicalPlan input, Attribute array, Attribute element) {
+    List<Object> dropped = List.of(output(input).indexOf(array));
+    return new Generate(
+        new Explode(array),
+        Scala.seq(dropped),
+        false,
+        Option.empty(),
+        Scala.seq(List.of(element)),
+        input);
+  }
+
+  public static Join join(
+      LogicalPlan left, LogicalPlan right, JoinType type, Expression condition, JoinHint hint) {
+    return new Join(left, right, type, Scala.option(Optional.of(condition)), hint);
+  }
+
+  /** A shuffle that adaptive execution leaves as it is, because its size is explicit. */
+  public static LogicalPlan repartition(LogicalPlan input, List<Expression> keys, int partitions) {
+    return new RepartitionByExpression(
+        Scala.seq(keys), input, Option.apply(partitions), Option.empty());
+  }
+
+  /** The partition that a shuffle by {@code keys} gives a row. */
+  public static Expression partitionOf(List<Expression> keys, int partitions) {
+    return new HashPartitioning(Scala.seq(keys), partitions).partitionIdExpression();
+  }
+
+  /** A shuffle whose partitions adaptive execution merges only up to {@code taskBytes}. */
+  public static LogicalPlan repartitionInto(
+      LogicalPlan input, List<Expression> keys, long taskBytes) {
+    return new RepartitionByExpression(
+        Scala.seq(keys), input, Option.empty(), Option.apply(taskBytes));
+  }
+
+  public static LogicalPlan union(LogicalPlan first, LogicalPlan second) {
+    return new Union(Scala.seq(List.of(first, second)), false, false);
+  }
+
+  public static LogicalPlan aggregate(
+      LogicalPlan input,
+      List<? extends Expression> groups,
+      List<? extends NamedExpression> columns) {
+    return SparkVersions.construct(Aggregate.class, Scala.seq(groups), Scala.seq(columns), input);
+  }
+
+  /** Adds, as the last column, an aggregate over all rows that share {@code groups}. */
+  public static LogicalPlan withGroupTotal(
+      LogicalPlan input, List<? extends Expression> groups, Expression aggregate, String name) {
+    var all =
+        new SpecifiedWindowFrame(
+            RowFrame$.MODULE$, UnboundedPreceding$.MODULE$, UnboundedFollowing$.MODULE$);
+    Expression total =
+        new WindowExpression(
+            aggregate, new WindowSpecDefinition(Scala.seq(groups), Scala.nil(), all));
+    return SparkVersions.construct(
+        Window.class,
+        Scala.seq(List.of(Expressions.alias(total, name))),
+        Scala.seq(groups),
+        Scala.nil(),
+        input);
+  }
+
+  /** Tells a shuffled join that its sides are paired up already, and must not be shuffled again. */
+  public static SparkPlan asSkewJoin(SparkPlan join) {
+    if (join instanceof SortMergeJoinExec merge) {
+      return new SortMergeJoinExec(
+          merge.leftKeys(),
+          merge.rightKeys(),
+          merge.joinType(),
+          merge.condition(),
+          merge.left(),
+          merge.right(),
+          true);
+    }
+    ShuffledHashJoinExec hash = (ShuffledHashJoinExec) join;
+    return new ShuffledHashJoinExec(
+        hash.leftKeys(),
+        hash.rightKeys(),
+        hash.joinType(),
+        hash.buildSide(),
+        hash.condition(),
+        hash.left(),
+        hash.right(),
+        true);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.hotkeys.internal.spark;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.Dependency;
+import org.apache.spark.NarrowDependency;
+import org.apache.spark.Partition;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.datasources.FilePartition;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+
+/**
+ * The pieces of a query's input that can be read or left out one by one, after partition pruning.
+ * For Spark's file sources they are the files and the splits of large files; for any other source,
+ * its input partitions.
+ */
+public final class ScanUnits {
+  private final RDD<InternalRow> whole;
+
+  /** Empty where the units are partitions. */
+  private final List<PartitionedFile> files;
+
+  private ScanUnits(RDD<InternalRow> whole, List<PartitionedFile> files) {
+    this.whole = whole;
+    this.files = files;
+  }
+
+  /** Empty unless the query works on each row of one source by itself. It reads no row. */
+  public static Optional<ScanUnits> of(QueryExecution query) {
+    LogicalPlan node = query.optimizedPlan();
+    while (node instanceof Project || node instanceof Filter || node instanceof Generate) {
+      node = node.children().head();
+    }
+    if (!node.children().isEmpty()) {
+      return Optional.empty();
+    }
+    RDD<InternalRow> whole = query.toRdd();
+    // A cached scan has file partitions too, but finds its blocks by their numbers.
+    boolean ofFiles =
+        node instanceof LogicalRelation
+            && Arrays.stream(whole.partitions()).allMatch(FilePartition.class::isInstance);
+    List<PartitionedFile> files =
+        Arrays.stream(ofFiles ? whole.partitions() : new Partition[0])
+            .flatMap(partition -> Arrays.stream(((FilePartition) partition).files()))
+            .sorted(
+                Comparator.comparing(PartitionedFile::urlEncodedPath)
+                    .thenComparingLong(PartitionedFile::start))
+            .toList();
+    return Optional.of(new ScanUnits(whole, files));
+  }
+
+  /** Each unit's size, in an order that does not depend on the run. Partitions count as equal. */
+  public long[] sizes() {
+    return files.isEmpty()
+        ? Arrays.stream(whole.partitions()).mapToLong(partition -> 1).toArray()
+        : files.stream().mapToLong(PartitionedFile::length).toArray();
+  }
+
+  /** How many tasks suit so many units: files are packed about as Spark would pack them. */
+  public int tasksFor(int units) {
+    return files.isEmpty()
+        ? units
+        : (int) Math.ceil((double) units * whole.getNumPartitions() / files.size());
+  }
+
+  /**
+   * The query's rows from some units. Partition {@code p} reads every {@code tasks}-th of them from
+   * the {@code p}-th on.
+   *
+   * @param tasks at least {@link #tasksFor} and at most the number of units
+   */
+  public RDD<InternalRow> read(int[] units, int tasks) {
+    Partition[] partitions = new Partition[tasks];
+    Arrays.setAll(
+        partitions,
+        task ->
+            files.isEmpty()
+                ? new Renumbered(task, whole.partitions()[units[task]])
+                : new Renumbered(task, pack(units, task, tasks)));
+    return new Chosen(whole, partitions);
+  }
+
+  private FilePartition pack(int[] units, int task, int tasks) {
+    return new FilePartition(
+        task,
+        IntStream.iterate(task, i -> i < units.length, i -> i + tasks)
+            .mapToObj(i -> files.get(units[i]))
+            .toArray(PartitionedFile[]::new));
+  }
+
+  private record Renumbered(int index, Partition source) implements Partition {
+    @SuppressWarnings({"unused", "MissingOverride", "EffectivelyPrivate"}) // The trait needs it.
+    public boolean org$apache$spark$Partition$$super$equals(Object other) {
+      return equals(other);
+    }
+  }
+
+  /** Runs another RDD's code on partitions that it may not have made itself. */
+  private static final class Chosen extends RDD<InternalRow> {
+    private static final long serialVersionUID = 1L;
+
+    private final RDD<InternalRow> whole;
+    private final transient Partition[] chosen;
+
+    Chosen(RDD<InternalRow> whole, Partition[] chosen) {
+      super(
+          whole.context(),
+          Scala.<Dependency<?>>seq(List.of(new Lineage(whole))),
+          whole.elementClassTag());
+      this.whole = whole;
+      this.chosen = chosen;
+    }
+
+    @Override
+    public Partition[] getPartitions() {
+      return chosen;
+    }
+
+    @Override
+    public scala.collection.Iterator<InternalRow> compute(Partition partition, TaskContext task) {
+      return whole.iterator(((Renumbered) partition).source(), task);
+    }
+
+    @Override
+    public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
+      return Scala.seq(
+          ((Renumbered) partition).source() instanceof FilePartition packed
+              ? List.of(packed.preferredLocations())
+              : List.of());
+    }
+  }
+
+  /** Shows the scheduler the parent, but none of its partitions, whose numbers are not ours. */
+  private static final class Lineage extends NarrowDependency<InternalRow> {
+    private static final long serialVersionUID = 1L;
+
+    Lineage(RDD<InternalRow> parent) {
+      super(parent);
+    }
+
+    @Override
+    public scala.collection.immutable.List<Object> getParents(int partition) {
+      return Scala.nil();
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.hotkeys.internal.spark;
+
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link RowStep} in a logical plan. It needs every column of its input, and tells the optimizer
+ * nothing about how many rows it puts out.
+ */
+public final class Step extends LogicalPlan implements CaseClass {
+  private final RowStep step;
+  private final scala.collection.immutable.List<Expression> keys;
+  private final scala.collection.immutable.List<Attribute> columns;
+  private final LogicalPlan child;
+
+  /** The {@code keys} read the child's columns or the step's own {@code columns}. */
+  public Step(
+      RowStep step,
+      scala.collection.Seq<Expression> keys,
+      scala.collection.Seq<Attribute> columns,
+      LogicalPlan child) {
+    this.step = step;
+    this.keys = keys.toList();
+    this.columns = columns.toList();
+    this.child = child;
+  }
+
+  public LogicalPlan child() {
+    return child;
+  }
+
+  /** The same step over the child's physical plan. */
+  public SparkPlan over(SparkPlan input) {
+    return new StepExec(step, keys, columns, input);
+  }
+
+  @Override
+  public List<Object> fields() {
+    return List.of(step, keys, columns, child);
+  }
+
+  @Override
+  public scala.collection.immutable.List<Attribute> output() {
+    return columns;
+  }
+
+  @Override
+  public scala.collection.immutable.List<LogicalPlan> children() {
+    return Scala.seq(List.of(child));
+  }
+
+  @Override
+  public AttributeSet references() {
+    return child.outputSet();
+  }
+
+  /** The cost-based optimizer would otherwise take the child's number of rows for ours. */
+  @Override
+  public Statistics stats() {
+    return SparkVersions.construct(Statistics.class, child.stats().sizeInBytes());
+  }
+
+  @Override
+  public LogicalPlan doCanonicalize() {
+    return new Step(
+        step,
+        Expressions.byPosition(keys, child.output(), columns),
+        Expressions.byPosition(columns, columns, columns),
+        child.canonicalized());
+  }
+
+  @SuppressWarnings("MissingOverride") // Overrides under Scala 2.12.
+  public LogicalPlan withNewChildrenInternal(scala.collection.IndexedSeq<LogicalPlan> children) {
+    return new Step(step, keys, columns, children.head());
+  }
+
+  @SuppressWarnings("MissingOverride") // Overrides under Scala 2.13.
+  public LogicalPlan withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<LogicalPlan> children) {
+    return new Step(step, keys, columns, children.head());
+  }
+
+  @Override
+  @SuppressWarnings({"rawtypes", "unchecked"}) // The element type differs between Spark versions.
+  public scala.collection.immutable.List jsonFields() {
+    return Scala.nil();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return hasSameFields(other);
+  }
+
+  @Override
+  public int hashCode() {
+    return fields().hashCode();
+  }
+}
