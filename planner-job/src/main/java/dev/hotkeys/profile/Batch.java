@@ -1,7 +1,5 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.internal.spark.KeyRun;
-
 /**
  * Rows that wait for the sketch. A probe often misses the processor's caches, and only in a tight
  * loop over many rows do those waits overlap.
@@ -26,16 +24,5 @@ final class Batch {
     rows[row] = rowCount;
     bytes[row] = byteCount;
     costs[row] = cost;
-  }
-
-  /** Completes rows whose headers and starts are in place. A negative weight counts as zero. */
-  void weigh(KeyRun run, int from, int to) {
-    int shift = size - from;
-    for (int row = from; row < to; row++) {
-      rows[row + shift] = 1;
-      bytes[row + shift] = Math.max(0, run.bytes()[row]);
-      costs[row + shift] = Math.max(0, run.costs()[row]);
-    }
-    size += to - from;
   }
 }

@@ -1,12 +1,11 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.internal.spark.KeyRun;
-import dev.hotkeys.internal.spark.KeySink;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Adds each row to its task's tally. A negative weight counts as zero. */
-final class Counter implements KeyRun.Receiver {
+public final class Counter implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final KeyLayout layout;
@@ -20,26 +19,12 @@ final class Counter implements KeyRun.Receiver {
     empty = Tally.empty(KeySketch.pinning(trackedKeys, pins));
   }
 
-  @Override
-  public KeySink key() {
+  public KeyWriter key() {
     return counting().key();
   }
 
-  @Override
   public void add(long rows, long bytes, long cost) {
     counting().add(rows, Math.max(0, bytes), Math.max(0, cost), unknown);
-  }
-
-  @Override
-  public void addAll(KeyRun run) {
-    int row = 0;
-    while (row < run.size()) {
-      int next = counting().addAll(run, row, unknown);
-      if (next == row) {
-        run.feed(next++, this);
-      }
-      row = next;
-    }
   }
 
   /** The state of what this copy has counted. */
@@ -75,19 +60,6 @@ final class Counter implements KeyRun.Receiver {
       }
       batch.add(key.header(), key.first(), rows, bytes, cost);
       key.keep();
-      flushIfFull();
-    }
-
-    /** Adds ordinary rows from one on, and returns the first that it left. */
-    int addAll(KeyRun run, int from, UnknownValues unknown) {
-      int waiting = batch.size;
-      int next = key.keepAll(run, from, batch);
-      unknown.count(batch, waiting, key.words(), tally);
-      flushIfFull();
-      return next;
-    }
-
-    void flushIfFull() {
       if (batch.size == Batch.SIZE) {
         flush();
       }

@@ -1,6 +1,5 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.internal.spark.KeyFields;
 import dev.hotkeys.internal.spark.KeyTypes;
 import java.io.Serializable;
 import java.nio.ByteBuffer;

@@ -2,7 +2,6 @@ package dev.hotkeys.profile;
 
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.internal.spark.Expressions;
-import dev.hotkeys.internal.spark.Feed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,9 +14,9 @@ import org.apache.spark.sql.types.DataType;
 /** A plan's key and weights, bound to the rows of its source and ready to be measured. */
 public final class KeyProbe {
   private final KeyLayout layout;
-  private final Feed feed;
+  private final CountRow feed;
 
-  private KeyProbe(KeyLayout layout, Feed feed) {
+  private KeyProbe(KeyLayout layout, CountRow feed) {
     this.layout = layout;
     this.feed = feed;
   }
@@ -32,7 +31,7 @@ public final class KeyProbe {
     KeyLayout layout = new KeyLayout(key.stream().map(Expression::dataType).toList());
     Counter counter =
         new Counter(layout, plan.unknownValues(), plan.trackedKeys(), pins(layout, plan));
-    return new KeyProbe(layout, Feed.of(counter, weights, KeyLayout.fields(key)));
+    return new KeyProbe(layout, CountRow.of(counter, weights, KeyLayout.fields(key)));
   }
 
   /**

@@ -1,13 +1,11 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.internal.spark.KeyRun;
-import dev.hotkeys.internal.spark.KeySink;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.spark.unsafe.Platform;
 
 /** Writes one key after another as the words of {@link KeyLayout}, and hashes them on the way. */
-final class KeyWriter implements KeySink {
+public final class KeyWriter {
   /** A null's word. Any would do, as the null bits decide, but a rare one keeps hashes apart. */
   private static final long NULL = 0xD6E8_FEB8_6659_FD93L;
 
@@ -33,19 +31,16 @@ final class KeyWriter implements KeySink {
     words = new long[1 + SHORT_FIELD * fields];
   }
 
-  @Override
   public void putNull(int field) {
     words[first] |= 1L << field;
     putWord(field, NULL);
   }
 
-  @Override
   public void putWord(int field, long word) {
     starts[field] = end;
     hash += write(words, first, end++, word);
   }
 
-  @Override
   public void putBytes(int field, Object base, long offset, int length) {
     if (base instanceof byte[] array) {
       putArray(field, array, offset, length);
@@ -54,38 +49,6 @@ final class KeyWriter implements KeySink {
       Platform.copyMemory(base, offset, copy, Platform.BYTE_ARRAY_OFFSET, length);
       putArray(field, copy, Platform.BYTE_ARRAY_OFFSET, length);
     }
-  }
-
-  /**
-   * Writes and keeps whole keys from row {@code from} on, and lists their rows in the batch. It
-   * stops when that is full, or before a key that is null, oversized or in need of more room.
-   *
-   * @return the first row that it left
-   */
-  int keepAll(KeyRun run, int from, Batch batch) {
-    byte[] text = run.text();
-    int at = first;
-    int row = from;
-    int listed = batch.size;
-    for (int to = Math.min(run.size(), from + Batch.SIZE - listed); row < to; row++, listed++) {
-      int length = run.lengths()[row];
-      int size = 1 + fieldWords(length);
-      if (length < 0 || length > KeyLayout.MAX_KEY_BYTES || at + size >= words.length) {
-        break;
-      }
-      words[at] = 0;
-      long sum =
-          text == null
-              ? write(words, at, at + 1, run.keys()[row])
-              : writeField(words, at, at + 1, text, run.keys()[row], length);
-      batch.headers[listed] = StoredKey.header(sum, size, size);
-      batch.starts[listed] = at;
-      at += size;
-    }
-    batch.weigh(run, from, row);
-    reserve(at + 1);
-    startAt(at);
-    return row;
   }
 
   /** Starts the next key after this one. */

@@ -7,7 +7,6 @@ import static org.apache.spark.sql.functions.sum;
 
 import dev.hotkeys.config.PlanSettings.PartnerSettings;
 import dev.hotkeys.internal.spark.Expressions;
-import dev.hotkeys.internal.spark.Feed;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.List;
@@ -56,7 +55,7 @@ public final class PartnerProbe {
   /** One pass, which counts exactly every key that any of {@code mains} tracks. */
   public SideProfile measure(List<SideProfile> mains, int trackedKeys, String label) {
     List<StoredKey> pins = mains.stream().flatMap(main -> main.keys().stream()).toList();
-    Feed feed = Feed.of(new Counter(layout, List.of(), trackedKeys, pins), weights, fields);
+    CountRow feed = CountRow.of(new Counter(layout, List.of(), trackedKeys, pins), weights, fields);
     return new SideProfile(layout, new Scan(rows, List.of(feed), label).readAll().get(0));
   }
 }

@@ -1,9 +1,6 @@
 package dev.hotkeys.profile;
 
-import dev.hotkeys.internal.spark.ColumnFeed;
 import dev.hotkeys.internal.spark.Expressions;
-import dev.hotkeys.internal.spark.Feed;
-import dev.hotkeys.internal.spark.ScanUnits;
 import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -30,10 +27,9 @@ import scala.Tuple2;
 /**
  * One pass over a data set, or over a sample of it, that feeds any number of counters.
  *
- * <p>The counters are the query's last filter, so they run inside its generated code, or in a
- * {@link ColumnFeed}, and no row comes out. A task deserializes the query and {@link #drain}
- * together, so both hold the same copies of the counters, and a retried task starts with fresh
- * ones.
+ * <p>The counters are the query's last filter, so they run inside its generated code, and no row
+ * comes out. A task deserializes the query and {@link #drain} together, so both hold the same
+ * copies of the counters, and a retried task starts with fresh ones.
  */
 final class Scan {
   private static final Logger LOG = LoggerFactory.getLogger(Scan.class);
@@ -49,11 +45,11 @@ final class Scan {
   private final String label;
 
   /** Each feed's receiver is a {@link Counter}. */
-  Scan(Dataset<Row> rows, List<Feed> feeds, String label) {
+  Scan(Dataset<Row> rows, List<CountRow> feeds, String label) {
     Expression all = Expressions.anyOf(List.<Expression>copyOf(feeds)).orElseThrow();
     context = rows.sparkSession().sparkContext();
     query = rows.where(SparkVersions.column(all)).select(new Column[0]).queryExecution();
-    counters = feeds.stream().map(Feed::receiver).toArray(Counter[]::new);
+    counters = feeds.stream().map(CountRow::receiver).toArray(Counter[]::new);
     this.label = label;
   }
 
@@ -68,13 +64,12 @@ final class Scan {
   }
 
   private List<Weights.Counted> count() {
-    JavaRDD<InternalRow> nothing = ColumnFeed.run(query).orElseGet(() -> query.toRdd().toJavaRDD());
-    long[][] states = reduce(nothing, counters);
+    long[][] states = reduce(query.toRdd().toJavaRDD(), counters);
     return Arrays.stream(states).map(Tally::new).map(Weights.Counted::new).toList();
   }
 
   private List<? extends Weights> estimate(double share, long seed) {
-    ScanUnits units = ScanUnits.of(query).orElse(null);
+    SamplingUnits units = SamplingUnits.of(query).orElse(null);
     if (units == null) {
       return countBecause("its source joins, groups, limits or unites rows");
     }

@@ -57,16 +57,12 @@ final class Tally {
       count(NULL_ROWS, rows, bytes);
     } else {
       if (unknown.areIn(key)) {
-        addUnknown(rows, bytes);
+        count(UNKNOWN_ROWS, rows, bytes);
       }
       if (rows > 1) {
         count(REPEATED_KEYS, 1, rows - 1);
       }
     }
-  }
-
-  void addUnknown(long rows, long bytes) {
-    count(UNKNOWN_ROWS, rows, bytes);
   }
 
   /** Counts the rows in the totals. */

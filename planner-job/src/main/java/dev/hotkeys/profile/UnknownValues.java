@@ -62,19 +62,4 @@ final class UnknownValues implements Serializable {
     }
     return false;
   }
-
-  /** Counts a batch's rows from one on, whose keys have a single part that is not null. */
-  void count(Batch batch, int from, long[] keys, Tally tally) {
-    for (Value value : values) {
-      long rows = 0;
-      long bytes = 0;
-      for (int row = from; row < batch.size; row++) {
-        if (value.isAt(keys, batch.starts[row] + 1)) {
-          rows += batch.rows[row];
-          bytes = KeySketch.plus(bytes, batch.bytes[row]);
-        }
-      }
-      tally.addUnknown(rows, bytes);
-    }
-  }
 }

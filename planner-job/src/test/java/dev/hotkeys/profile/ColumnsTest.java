@@ -5,27 +5,17 @@ import static dev.hotkeys.run.Plans.quoted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.internal.spark.ColumnFeed;
-import dev.hotkeys.internal.spark.Expressions;
-import dev.hotkeys.internal.spark.Feed;
-import dev.hotkeys.internal.spark.Scala;
-import dev.hotkeys.internal.spark.SparkVersions;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.TestSpark;
 import java.nio.file.Path;
-import java.util.List;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.types.DataTypes;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A key that is read straight from a column counts as it does in generated code. */
+/** A key that lies in a columnar reader's buffers counts as one that an expression computes. */
 class ColumnsTest {
   /** Nulls, an unknown value, keys of every short length, and keys around the largest size. */
   private static final String KEY =
@@ -37,17 +27,17 @@ class ColumnsTest {
 
   @ParameterizedTest
   @CsvSource({"parquet, false", "parquet, true", "orc, false"})
-  void countsEqualThoseOfGeneratedCode(String format, boolean dictionary) {
+  void countsEqualThoseOfAComputedKey(String format, boolean dictionary) {
     Dataset<Row> rows = write(format, dictionary);
     String settings =
         "source { path = %s, format = %s }, payload-bytes = size, row-cost = work"
                 .formatted(quoted(folder), format)
             + ", unknown-values = [UNKNOWN, Größe], thresholds.rows = 1";
     PlanVersion direct = plan(settings, "key = k");
-    PlanVersion generated = plan(settings, "key = \"concat(k, '')\"");
+    PlanVersion computed = plan(settings, "key = \"concat(k, '')\"");
 
-    assertThat(direct.totals()).isEqualTo(generated.totals());
-    assertThat(direct.keys()).hasSize(45).isEqualTo(generated.keys());
+    assertThat(direct.totals()).isEqualTo(computed.totals());
+    assertThat(direct.keys()).hasSize(45).isEqualTo(computed.keys());
     assertThat(direct.totals().unknownRows())
         .isEqualTo(rows.where("k IN ('UNKNOWN', 'Größe')").count());
     assertThat(direct.keys().stream().mapToLong(HotKey::rows).sum())
@@ -62,23 +52,13 @@ class ColumnsTest {
         "source.path = %s, payload-bytes = size, thresholds.rows = 1".formatted(quoted(folder))
             + ", unknown-values = [\"-1\", \"-01\", \"1969-12-31\"], key = ";
     PlanVersion direct = plan(settings + key);
-    PlanVersion generated = plan(settings + quoted("if(work = 99, null, " + key + ")"));
+    PlanVersion computed = plan(settings + quoted("if(work = 99, null, " + key + ")"));
 
-    assertThat(direct.totals()).isEqualTo(generated.totals());
+    assertThat(direct.totals()).isEqualTo(computed.totals());
     assertThat(direct.totals().unknownRows()).isPositive();
     assertThat(direct.keys())
         .hasSize((int) rows.select(key).distinct().count())
-        .isEqualTo(generated.keys());
-  }
-
-  @Test
-  void onlyAScanWithNothingToComputeIsReadByColumn() {
-    Dataset<Row> rows = write("parquet", false);
-    assertThat(isByColumn(rows)).isTrue();
-    assertThat(isByColumn(rows.select("day", "size", "work"))).isTrue();
-    assertThat(isByColumn(rows.where("size > 3"))).isFalse();
-    assertThat(isByColumn(rows.selectExpr("upper(k)", "size", "work"))).isFalse();
-    assertThat(isByColumn(rows.selectExpr("k", "size + 1", "work"))).isFalse();
+        .isEqualTo(computed.keys());
   }
 
   private Dataset<Row> write(String format, boolean dictionary) {
@@ -95,20 +75,5 @@ class ColumnsTest {
         .option("parquet.enable.dictionary", dictionary)
         .save(folder.toString());
     return TestSpark.shared().read().format(format).load(folder.toString());
-  }
-
-  private static boolean isByColumn(Dataset<Row> rows) {
-    List<Expression> columns = Scala.list(rows.queryExecution().analyzed().output());
-    Feed feed =
-        Feed.of(
-            new Counter(
-                new KeyLayout(List.of(columns.get(0).dataType())), List.of(), 64, List.of()),
-            List.of(
-                Expressions.literal(1L),
-                columns.get(1),
-                Expressions.tryCast(columns.get(2), DataTypes.LongType, "UTC")),
-            List.of(columns.get(0)));
-    Dataset<Row> fed = rows.where(SparkVersions.column(feed)).select(new Column[0]);
-    return ColumnFeed.run(fed.queryExecution()).isPresent();
   }
 }

@@ -59,7 +59,7 @@ public sealed class Call extends JavaExpression<RowFunction> permits NotFused {
   }
 
   @Override
-  Expression over(scala.collection.Seq<Expression> children) {
+  protected Expression over(scala.collection.Seq<Expression> children) {
     return new Call(target, children);
   }
 

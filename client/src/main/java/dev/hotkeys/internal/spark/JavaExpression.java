@@ -17,18 +17,18 @@ public abstract class JavaExpression<T extends Serializable> extends Expression
     implements Unevaluable, CaseClass, Serializable {
   private static final long serialVersionUID = 1L;
 
-  final T target;
-  final scala.collection.immutable.List<Expression> arguments;
+  protected final T target;
+  protected final scala.collection.immutable.List<Expression> arguments;
 
-  JavaExpression(T target, scala.collection.Seq<Expression> arguments) {
+  protected JavaExpression(T target, scala.collection.Seq<Expression> arguments) {
     this.target = target;
     this.arguments = arguments.toList();
   }
 
-  abstract Expression over(scala.collection.Seq<Expression> children);
+  protected abstract Expression over(scala.collection.Seq<Expression> children);
 
   /** {@code code} declares and sets the variable of {@code result}. */
-  static ExprCode generated(String code, ExprCode result) {
+  protected static ExprCode generated(String code, ExprCode result) {
     return new ExprCode(
         new CodeBlock(Scala.seq(List.of(code)), Scala.nil()),
         FalseLiteral$.MODULE$,

@@ -1,5 +1,7 @@
-package dev.hotkeys.internal.spark;
+package dev.hotkeys.profile;
 
+import dev.hotkeys.internal.spark.Call;
+import dev.hotkeys.internal.spark.RowFunction;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -18,24 +20,26 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Spells a value of any type as one word or as bytes, for a {@link KeySink}, and reads it back. */
-public final class KeyFields {
+/**
+ * Spells a value of any type as one word or as bytes, for a {@link KeyWriter}, and reads it back.
+ */
+final class KeyFields {
   private KeyFields() {}
 
-  public static boolean isWord(DataType type) {
+  static boolean isWord(DataType type) {
     return CodeGenerator.isPrimitiveType(type)
         || (type instanceof DecimalType decimal
             && decimal.precision() <= Decimal.MAX_LONG_DIGITS());
   }
 
   /** Puts the values of constant expressions. */
-  public static void putConstants(KeySink sink, List<Expression> constants) {
+  static void putConstants(KeyWriter sink, List<Expression> constants) {
     for (int field = 0; field < constants.size(); field++) {
       put(sink, field, plain(constants.get(field)).eval(null));
     }
   }
 
-  public static Object fromWord(long word, DataType type) {
+  static Object fromWord(long word, DataType type) {
     if (type instanceof DecimalType decimal) {
       return Decimal.createUnsafe(word, decimal.precision(), decimal.scale());
     }
@@ -50,7 +54,7 @@ public final class KeyFields {
     };
   }
 
-  public static Object fromBytes(byte[] bytes, DataType type) {
+  static Object fromBytes(byte[] bytes, DataType type) {
     if (type instanceof StringType) {
       return UTF8String.fromBytes(bytes);
     }
@@ -77,7 +81,7 @@ public final class KeyFields {
   }
 
   /** Puts the value of a {@link #plain} expression. */
-  static void put(KeySink sink, int field, @Nullable Object value) {
+  static void put(KeyWriter sink, int field, @Nullable Object value) {
     if (value == null) {
       sink.putNull(field);
     } else if (value instanceof UTF8String text) {

@@ -1,5 +1,6 @@
-package dev.hotkeys.internal.spark;
+package dev.hotkeys.profile;
 
+import dev.hotkeys.internal.spark.Scala;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -25,19 +26,19 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
  * For Spark's file sources they are the files and the splits of large files; for any other source,
  * its input partitions.
  */
-public final class ScanUnits {
+final class SamplingUnits {
   private final RDD<InternalRow> whole;
 
   /** Empty where the units are partitions. */
   private final List<PartitionedFile> files;
 
-  private ScanUnits(RDD<InternalRow> whole, List<PartitionedFile> files) {
+  private SamplingUnits(RDD<InternalRow> whole, List<PartitionedFile> files) {
     this.whole = whole;
     this.files = files;
   }
 
   /** Empty unless the query works on each row of one source by itself. It reads no row. */
-  public static Optional<ScanUnits> of(QueryExecution query) {
+  static Optional<SamplingUnits> of(QueryExecution query) {
     LogicalPlan node = query.optimizedPlan();
     while (node instanceof Project || node instanceof Filter || node instanceof Generate) {
       node = node.children().head();
@@ -57,18 +58,18 @@ public final class ScanUnits {
                 Comparator.comparing(PartitionedFile::urlEncodedPath)
                     .thenComparingLong(PartitionedFile::start))
             .toList();
-    return Optional.of(new ScanUnits(whole, files));
+    return Optional.of(new SamplingUnits(whole, files));
   }
 
   /** Each unit's size, in an order that does not depend on the run. Partitions count as equal. */
-  public long[] sizes() {
+  long[] sizes() {
     return files.isEmpty()
         ? Arrays.stream(whole.partitions()).mapToLong(partition -> 1).toArray()
         : files.stream().mapToLong(PartitionedFile::length).toArray();
   }
 
   /** How many tasks suit so many units: files are packed about as Spark would pack them. */
-  public int tasksFor(int units) {
+  int tasksFor(int units) {
     return files.isEmpty()
         ? units
         : (int) Math.ceil((double) units * whole.getNumPartitions() / files.size());
@@ -80,7 +81,7 @@ public final class ScanUnits {
    *
    * @param tasks at least {@link #tasksFor} and at most the number of units
    */
-  public RDD<InternalRow> read(int[] units, int tasks) {
+  RDD<InternalRow> read(int[] units, int tasks) {
     Partition[] partitions = new Partition[tasks];
     Arrays.setAll(
         partitions,

@@ -1,6 +1,7 @@
-package dev.hotkeys.internal.spark;
+package dev.hotkeys.profile;
 
-import java.io.Serializable;
+import dev.hotkeys.internal.spark.JavaExpression;
+import dev.hotkeys.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -14,32 +15,23 @@ import org.apache.spark.sql.types.DataTypes;
  * A condition that no row meets, and that hands each row's key and weights to a receiver on the
  * way. Unlike a {@link Call}, it builds no row: generated code passes each value as it has it.
  */
-public final class Feed extends JavaExpression<Feed.Receiver> {
+public final class CountRow extends JavaExpression<Counter> {
   private static final long serialVersionUID = 1L;
   private static final int WEIGHTS = 3;
 
-  /** Every task deserializes its own copy. {@code toString} names it in EXPLAIN. */
-  public interface Receiver extends Serializable {
-    /** Where the next row's key goes. */
-    KeySink key();
-
-    /** Ends the row. A null weight comes as zero. */
-    void add(long rows, long bytes, long cost);
-  }
-
   /** Public for Catalyst's reflective copies; use {@link #of}. */
-  public Feed(Receiver receiver, scala.collection.Seq<Expression> values) {
+  public CountRow(Counter receiver, scala.collection.Seq<Expression> values) {
     super(receiver, values);
   }
 
   /** The weights are three {@code bigint}s: rows, bytes and cost. */
-  public static Feed of(Receiver receiver, List<Expression> weights, List<Expression> key) {
+  static CountRow of(Counter receiver, List<Expression> weights, List<Expression> key) {
     List<Expression> values = new ArrayList<>(weights);
     key.forEach(field -> values.add(KeyFields.plain(field)));
-    return new Feed(receiver, Scala.seq(values));
+    return new CountRow(receiver, Scala.seq(values));
   }
 
-  public Receiver receiver() {
+  Counter receiver() {
     return target;
   }
 
@@ -61,11 +53,10 @@ public final class Feed extends JavaExpression<Feed.Receiver> {
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String receiver =
-        context.addReferenceObj("receiver", target, Receiver.class.getCanonicalName());
+    String receiver = context.addReferenceObj("receiver", target, Counter.class.getCanonicalName());
     String sink = context.freshName("key");
     StringBuilder code = new StringBuilder();
-    code.append("%s %s = %s.key();\n".formatted(KeySink.class.getName(), sink, receiver));
+    code.append("%s %s = %s.key();\n".formatted(KeyWriter.class.getName(), sink, receiver));
     List<String> weights = new ArrayList<>();
     int field = 0;
     for (Expression expression : Scala.<Expression>list(arguments)) {
@@ -86,8 +77,8 @@ public final class Feed extends JavaExpression<Feed.Receiver> {
   }
 
   @Override
-  Expression over(scala.collection.Seq<Expression> children) {
-    return new Feed(target, children);
+  protected Expression over(scala.collection.Seq<Expression> children) {
+    return new CountRow(target, children);
   }
 
   @Override
