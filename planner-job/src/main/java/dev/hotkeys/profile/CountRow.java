@@ -15,23 +15,23 @@ import org.apache.spark.sql.types.DataTypes;
  * A condition that no row meets, and that hands each row's key and weights to a receiver on the
  * way. Unlike a {@link Call}, it builds no row: generated code passes each value as it has it.
  */
-public final class CountRow extends JavaExpression<Counter> {
+public final class CountRow extends JavaExpression<KeyCounter> {
   private static final long serialVersionUID = 1L;
   private static final int WEIGHTS = 3;
 
   /** Public for Catalyst's reflective copies; use {@link #of}. */
-  public CountRow(Counter receiver, scala.collection.Seq<Expression> values) {
+  public CountRow(KeyCounter receiver, scala.collection.Seq<Expression> values) {
     super(receiver, values);
   }
 
   /** The weights are three {@code bigint}s: rows, bytes and cost. */
-  static CountRow of(Counter receiver, List<Expression> weights, List<Expression> key) {
+  static CountRow of(KeyCounter receiver, List<Expression> weights, List<Expression> key) {
     List<Expression> values = new ArrayList<>(weights);
     key.forEach(field -> values.add(KeyFields.plain(field)));
     return new CountRow(receiver, Scala.seq(values));
   }
 
-  Counter receiver() {
+  KeyCounter receiver() {
     return target;
   }
 
@@ -53,7 +53,8 @@ public final class CountRow extends JavaExpression<Counter> {
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String receiver = context.addReferenceObj("receiver", target, Counter.class.getCanonicalName());
+    String receiver =
+        context.addReferenceObj("receiver", target, KeyCounter.class.getCanonicalName());
     String sink = context.freshName("key");
     StringBuilder code = new StringBuilder();
     code.append("%s %s = %s.key();\n".formatted(KeyWriter.class.getName(), sink, receiver));

@@ -15,9 +15,9 @@ import java.util.List;
  * are evicted. So a key that is not in the table weighs at most the floor, and the bounds of one
  * that is are at most the floor apart. The floor is about 9 / capacity of the total weight at
  * worst, and zero until a key is evicted. Pinned keys are never evicted, so their weights are
- * exact. Rows come in through an {@link Intake}.
+ * exact. Rows come in through an {@link SketchUpdater}.
  *
- * <p>An entry takes 56 bytes and its key, and the index about 18 bytes more. Weights are not
+ * <p>An entry takes 56 bytes and its key, and the index about 18 bytes more. InputWeights are not
  * negative, and their sums stop at the largest {@code long}.
  */
 final class KeySketch {
@@ -47,7 +47,7 @@ final class KeySketch {
   private final int pinned;
   private final int pinnedEnd;
   private final KeyTable table;
-  private final Untracked floors = (header, weight) -> floor(weight);
+  private final UntrackedBounds floors = (header, weight) -> floor(weight);
 
   /** Continues from the {@link #state} of another sketch, which it leaves untouched. */
   KeySketch(long[] state) {
@@ -111,7 +111,7 @@ final class KeySketch {
     table.words()[FLOOR + weight] = Math.max(floor(weight), least);
   }
 
-  Untracked floors() {
+  UntrackedBounds floors() {
     return floors;
   }
 
@@ -154,7 +154,7 @@ final class KeySketch {
   }
 
   /** Makes an entry that has seen nothing. */
-  int insert(long header, long[] key, int from, Untracked untracked) {
+  int insert(long header, long[] key, int from, UntrackedBounds untracked) {
     int entry = table.insert(header, key, from);
     for (int weight = 0; weight < WEIGHTS; weight++) {
       table.words()[entry + MISSED + weight] = untracked.bound(header, weight);
@@ -167,7 +167,7 @@ final class KeySketch {
   }
 
   /** Raises the floors, hands the entries under them to {@code heir}, and returns how many. */
-  int evict(Untracked heir) {
+  int evict(UntrackedBounds heir) {
     // The sample only picks the new floors. The bounds hold whatever it picks.
     int[] sample = table.sample(pinnedEnd, Math.min(SAMPLE, unpinned()));
     int above = (int) ((long) sample.length * (capacity / 8) / unpinned());
@@ -183,11 +183,11 @@ final class KeySketch {
   }
 
   /** Drops the entries that weigh no more than they could if they were untracked. */
-  void dropWithin(Untracked untracked) {
+  void dropWithin(UntrackedBounds untracked) {
     remove(untracked, untracked);
   }
 
-  private int remove(Untracked limits, Untracked heir) {
+  private int remove(UntrackedBounds limits, UntrackedBounds heir) {
     int before = unpinned();
     int[] removable = {before - Math.min(ALWAYS_KEPT, capacity / 4)};
     table.removeIf(
@@ -205,7 +205,7 @@ final class KeySketch {
     return before - unpinned();
   }
 
-  private boolean isWithin(int entry, Untracked limits) {
+  private boolean isWithin(int entry, UntrackedBounds limits) {
     long header = table.words()[entry];
     return upper(entry, ROWS) <= limits.bound(header, ROWS)
         && upper(entry, BYTES) <= limits.bound(header, BYTES)

@@ -18,7 +18,7 @@ public final class KeyWriter {
   private final int[] starts;
   private long[] words;
 
-  /** Where the current key starts. Those before it wait in a {@link Batch}. */
+  /** Where the current key starts. Those before it wait in a {@link RowBuffer}. */
   private int first;
 
   private int end = 1;

@@ -21,9 +21,9 @@ public final class SideProfile {
   private static final List<Bounds> ABSENT = List.of(Bounds.ZERO, Bounds.ZERO);
 
   private final KeyLayout layout;
-  private final Weights weights;
+  private final InputWeights weights;
 
-  SideProfile(KeyLayout layout, Weights weights) {
+  SideProfile(KeyLayout layout, InputWeights weights) {
     this.layout = layout;
     this.weights = weights;
   }

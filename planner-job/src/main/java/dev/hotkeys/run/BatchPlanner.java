@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import dev.hotkeys.config.PlanSettings;
-import dev.hotkeys.profile.KeyProbe;
-import dev.hotkeys.profile.PartnerProbe;
+import dev.hotkeys.profile.KeyProfiler;
+import dev.hotkeys.profile.PartnerProfiler;
 import dev.hotkeys.profile.SideProfile;
 import dev.hotkeys.source.Source;
 import java.time.LocalDate;
@@ -95,9 +95,9 @@ final class BatchPlanner {
   private static List<Measured> scan(List<CheckedPlan> sharing, Dataset<Row> rows, LocalDate day) {
     String names = sharing.stream().map(plan -> plan.settings().name()).collect(joining(", "));
     List<SideProfile> profiles =
-        KeyProbe.measure(
+        KeyProfiler.measure(
             rows,
-            sharing.stream().map(plan -> KeyProbe.bind(rows, plan.settings())).toList(),
+            sharing.stream().map(plan -> KeyProfiler.bind(rows, plan.settings())).toList(),
             sharing.get(0).settings().sample(),
             day.toEpochDay(),
             "hotkeys: profile " + names + " for " + day);
@@ -135,7 +135,7 @@ final class BatchPlanner {
             .read(first.day())
             .map(
                 rows ->
-                    PartnerProbe.bind(
+                    PartnerProfiler.bind(
                             rows, plan.partner().orElseThrow(), first.profile().keyTypes())
                         .measure(
                             sharing.stream().map(Measured::profile).toList(),

@@ -3,8 +3,8 @@ package dev.hotkeys.run;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.internal.spark.KeyLineage;
-import dev.hotkeys.profile.KeyProbe;
-import dev.hotkeys.profile.PartnerProbe;
+import dev.hotkeys.profile.KeyProfiler;
+import dev.hotkeys.profile.PartnerProfiler;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.source.Source;
 import java.time.LocalDate;
@@ -33,11 +33,11 @@ record CheckedPlan(PlanSettings settings, Source source, Optional<Source> partne
     }
     Optional<Source> partner = settings.partner().map(side -> sources.apply(side.side().source()));
     Optional<List<DataType>> types =
-        firstRows(source, days).map(rows -> KeyProbe.bind(rows, settings).keyTypes());
+        firstRows(source, days).map(rows -> KeyProfiler.bind(rows, settings).keyTypes());
     if (types.isPresent() && partner.isPresent()) {
       firstRows(partner.get(), days)
           .ifPresent(
-              rows -> PartnerProbe.bind(rows, settings.partner().orElseThrow(), types.get()));
+              rows -> PartnerProfiler.bind(rows, settings.partner().orElseThrow(), types.get()));
     }
     return new CheckedPlan(settings, source, partner);
   }

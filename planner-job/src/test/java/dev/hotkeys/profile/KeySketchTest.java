@@ -16,7 +16,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
 class KeySketchTest {
-  private static final Batch ONE_ROW = new Batch();
+  private static final RowBuffer ONE_ROW = new RowBuffer();
   private static final int MAX_WORDS = 7;
 
   @Property(tries = 250, seed = "20260717")
@@ -35,10 +35,11 @@ class KeySketchTest {
     List<long[]> states = new ArrayList<>();
     for (int task = 0; task < tasks; task++) {
       KeySketch sketch = new KeySketch(empty);
-      Intake intake = buckets ? new Intake(sketch, random.nextInt(500)) : new Intake(sketch);
-      Batch batch = new Batch();
-      long[] words = new long[Batch.SIZE * MAX_WORDS];
-      int batchSize = 1 + random.nextInt(Batch.SIZE);
+      SketchUpdater intake =
+          buckets ? new SketchUpdater(sketch, random.nextInt(500)) : new SketchUpdater(sketch);
+      RowBuffer batch = new RowBuffer();
+      long[] words = new long[RowBuffer.SIZE * MAX_WORDS];
+      int batchSize = 1 + random.nextInt(RowBuffer.SIZE);
       long shift = random.nextInt(3); // Some keys are heavy in some tasks only.
       for (int row = random.nextInt(4000); row > 0; row--) {
         long id = shift + (long) (distinct * Math.pow(random.nextDouble(), skew));
@@ -84,7 +85,7 @@ class KeySketchTest {
   @Example
   void memoryDoesNotGrowWithTheNumberOfKeys() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    Intake intake = new Intake(sketch);
+    SketchUpdater intake = new SketchUpdater(sketch);
     for (long id = 0; id < 500_000; id++) {
       add(intake, key(id), 1, 10, 1);
     }
@@ -96,7 +97,7 @@ class KeySketchTest {
   @Example
   void aKeyThatStartsLateInALongInputLosesAtMostTheFloor() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    Intake intake = new Intake(sketch);
+    SketchUpdater intake = new SketchUpdater(sketch);
     for (long id = 0; id < 500_000; id++) {
       add(intake, key(id >= 400_000 && id % 20 == 0 ? -7 : id), 1, 10, 1);
     }
@@ -114,7 +115,7 @@ class KeySketchTest {
   @Example
   void anEvenInputStillHasKeysToList() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    Intake intake = new Intake(sketch);
+    SketchUpdater intake = new SketchUpdater(sketch);
     LongStream.rangeClosed(0, 1024).forEach(id -> add(intake, key(id), 1, 10, 1));
     assertThat(sketch.floor(KeySketch.ROWS)).isEqualTo(1);
     assertThat(sketch.keys()).hasSizeGreaterThanOrEqualTo(20);
@@ -123,7 +124,7 @@ class KeySketchTest {
   @Example
   void sumsStopAtTheLargestLong() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
-    Intake intake = new Intake(sketch);
+    SketchUpdater intake = new SketchUpdater(sketch);
     add(intake, key(1), 1, Long.MAX_VALUE - 1, 0);
     add(intake, key(1), 1, 5, 0);
     sketch.merge(sketch.state());
@@ -136,7 +137,7 @@ class KeySketchTest {
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 63) int bits) {
     Random random = new Random(seed);
     KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
-    Intake intake = new Intake(sketch, 0);
+    SketchUpdater intake = new SketchUpdater(sketch, 0);
     long[] exact = new long[2000];
     for (int row = 0; row < 6000; row++) {
       int id = random.nextInt(exact.length);
@@ -158,7 +159,7 @@ class KeySketchTest {
     return new StoredKey(words, words.length);
   }
 
-  private static void add(Intake intake, StoredKey key, long rows, long bytes, long cost) {
+  private static void add(SketchUpdater intake, StoredKey key, long rows, long bytes, long cost) {
     ONE_ROW.add(key.header(), 0, rows, bytes, cost);
     intake.add(ONE_ROW, key.words());
   }

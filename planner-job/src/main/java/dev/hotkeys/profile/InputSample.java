@@ -18,7 +18,7 @@ import org.apache.commons.math3.distribution.TDistribution;
  * are a score interval with Student's t, where the variance grows with the weight: for a key that
  * only one group has seen, they reach about ten times the estimate.
  */
-final class Draw {
+final class InputSample {
   static final double CONFIDENCE = 0.99;
 
   /** Fewer say too little about how much units differ. */
@@ -36,7 +36,7 @@ final class Draw {
   private final double fraction;
   private final double quantile;
 
-  private Draw(int[] units, long[] sizes, int leastTasks) {
+  private InputSample(int[] units, long[] sizes, int leastTasks) {
     this.units = units;
     int groups = Math.min(MAX_GROUPS, units.length);
     tasks = Math.min(units.length, (leastTasks + groups - 1) / groups * groups);
@@ -54,7 +54,8 @@ final class Draw {
    *
    * @param tasksFor the fewest tasks that should read a number of units
    */
-  static Optional<Draw> of(long[] sizes, double share, long seed, IntUnaryOperator tasksFor) {
+  static Optional<InputSample> of(
+      long[] sizes, double share, long seed, IntUnaryOperator tasksFor) {
     int[] order = IntStream.range(0, sizes.length).filter(unit -> sizes[unit] > 0).toArray();
     // Random's first numbers are alike for neighbouring seeds.
     ArrayUtils.shuffle(order, new Random(new SplittableRandom(seed).nextLong()));
@@ -65,7 +66,8 @@ final class Draw {
     }
     return count == order.length
         ? Optional.empty()
-        : Optional.of(new Draw(Arrays.copyOf(order, count), sizes, tasksFor.applyAsInt(count)));
+        : Optional.of(
+            new InputSample(Arrays.copyOf(order, count), sizes, tasksFor.applyAsInt(count)));
   }
 
   /** Task {@code t} reads every {@link #tasks}-th of them, for the group {@code t % groups}. */

@@ -12,26 +12,26 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataType;
 
 /** A plan's key and weights, bound to the rows of its source and ready to be measured. */
-public final class KeyProbe {
+public final class KeyProfiler {
   private final KeyLayout layout;
   private final CountRow feed;
 
-  private KeyProbe(KeyLayout layout, CountRow feed) {
+  private KeyProfiler(KeyLayout layout, CountRow feed) {
     this.layout = layout;
     this.feed = feed;
   }
 
   /** Checks the plan's SQL against the columns. It reads no row. */
-  public static KeyProbe bind(Dataset<Row> rows, PlanSettings plan) {
+  public static KeyProfiler bind(Dataset<Row> rows, PlanSettings plan) {
     SideColumns columns = new SideColumns(rows, plan.side());
     List<Expression> key = columns.key();
     List<Expression> weights =
         List.of(
             Expressions.literal(1L), columns.bytes(), columns.weight("row-cost", plan.rowCost()));
     KeyLayout layout = new KeyLayout(key.stream().map(Expression::dataType).toList());
-    Counter counter =
-        new Counter(layout, plan.unknownValues(), plan.trackedKeys(), pins(layout, plan));
-    return new KeyProbe(layout, CountRow.of(counter, weights, KeyLayout.fields(key)));
+    KeyCounter counter =
+        new KeyCounter(layout, plan.unknownValues(), plan.trackedKeys(), pins(layout, plan));
+    return new KeyProfiler(layout, CountRow.of(counter, weights, KeyLayout.fields(key)));
   }
 
   /**
@@ -41,9 +41,10 @@ public final class KeyProbe {
    * @param seed picks the sample
    */
   public static List<SideProfile> measure(
-      Dataset<Row> rows, List<KeyProbe> probes, double share, long seed, String label) {
-    Scan scan = new Scan(rows, probes.stream().map(probe -> probe.feed).toList(), label);
-    List<? extends Weights> weights = share < 1 ? scan.sample(share, seed) : scan.readAll();
+      Dataset<Row> rows, List<KeyProfiler> probes, double share, long seed, String label) {
+    ProfileScan scan =
+        new ProfileScan(rows, probes.stream().map(probe -> probe.feed).toList(), label);
+    List<? extends InputWeights> weights = share < 1 ? scan.sample(share, seed) : scan.readAll();
     return IntStream.range(0, probes.size())
         .mapToObj(i -> new SideProfile(probes.get(i).layout, weights.get(i)))
         .toList();

@@ -1,7 +1,7 @@
 package dev.hotkeys.profile;
 
 /** Answers for the keys that have no entry in a sketch. */
-interface Untracked {
+interface UntrackedBounds {
   /** The most that an untracked key with this header can weigh. */
   long bound(long header, int weight);
 

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Adds each row to its task's tally. A negative weight counts as zero. */
-public final class Counter implements Serializable {
+public final class KeyCounter implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final KeyLayout layout;
@@ -13,10 +13,10 @@ public final class Counter implements Serializable {
   private final long[] empty;
   private transient @Nullable Counting counting;
 
-  Counter(KeyLayout layout, List<String> unknownValues, int trackedKeys, List<StoredKey> pins) {
+  KeyCounter(KeyLayout layout, List<String> unknownValues, int trackedKeys, List<StoredKey> pins) {
     this.layout = layout;
     unknown = new UnknownValues(unknownValues, layout.types());
-    empty = Tally.empty(KeySketch.pinning(trackedKeys, pins));
+    empty = KeyCounts.empty(KeySketch.pinning(trackedKeys, pins));
   }
 
   public KeyWriter key() {
@@ -44,13 +44,14 @@ public final class Counter implements Serializable {
 
   private Counting counting() {
     if (counting == null) {
-      Tally tally = new Tally(empty);
-      counting = new Counting(layout.writer(), new Batch(), tally, new Intake(tally.sketch()));
+      KeyCounts tally = new KeyCounts(empty);
+      counting =
+          new Counting(layout.writer(), new RowBuffer(), tally, new SketchUpdater(tally.sketch()));
     }
     return counting;
   }
 
-  private record Counting(KeyWriter key, Batch batch, Tally tally, Intake intake) {
+  private record Counting(KeyWriter key, RowBuffer batch, KeyCounts tally, SketchUpdater intake) {
     void add(long rows, long bytes, long cost, UnknownValues unknown) {
       tally.classify(key, rows, bytes, unknown);
       if (key.isOversized()) {
@@ -60,7 +61,7 @@ public final class Counter implements Serializable {
       }
       batch.add(key.header(), key.first(), rows, bytes, cost);
       key.keep();
-      if (batch.size == Batch.SIZE) {
+      if (batch.size == RowBuffer.SIZE) {
         flush();
       }
     }

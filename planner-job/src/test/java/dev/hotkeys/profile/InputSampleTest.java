@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DrawTest {
+class InputSampleTest {
   private static final int TRIALS = 2000;
 
   /** A simulation: a key has about {@code rows} rows in each of some of 400 uneven files. */
@@ -40,7 +40,7 @@ class DrawTest {
     int missed = 0;
     double unseenShare = 0;
     for (int seed = 0; seed < TRIALS; seed++) {
-      Draw draw = Draw.of(sizes, share, seed, units -> units / 2).orElseThrow();
+      InputSample draw = InputSample.of(sizes, share, seed, units -> units / 2).orElseThrow();
       Bounds bounds = estimate(draw, weights);
       missed += bounds.estimate() == 0 ? 1 : 0;
       wrong += bounds.estimate() > 0 && (truth < bounds.min() || truth > bounds.max()) ? 1 : 0;
@@ -54,7 +54,7 @@ class DrawTest {
 
   @Test
   void boundsWidenWhereUnitsDisagree() {
-    Draw draw = Draw.of(ones(160), 0.1, 1, units -> units).orElseThrow();
+    InputSample draw = InputSample.of(ones(160), 0.1, 1, units -> units).orElseThrow();
     long[] clustered = new long[160];
     clustered[draw.units()[0]] = 160_000;
     Bounds even = estimate(draw, LongStream.generate(() -> 10_000).limit(160).toArray());
@@ -67,10 +67,10 @@ class DrawTest {
 
   @Test
   void aDrawTakesEnoughUnitsAndEnoughOfTheSize() {
-    assertThat(Draw.of(ones(8), 0.1, 1, units -> 1)).isEmpty();
-    assertThat(Draw.of(ones(9), 0.1, 1, units -> 1).orElseThrow().units()).hasSize(8);
+    assertThat(InputSample.of(ones(8), 0.1, 1, units -> 1)).isEmpty();
+    assertThat(InputSample.of(ones(9), 0.1, 1, units -> 1).orElseThrow().units()).hasSize(8);
     long[] mostlyTiny = IntStream.range(0, 500).mapToLong(i -> i < 20 ? 1_000_000 : 1).toArray();
-    assertThat(Draw.of(mostlyTiny, 0.2, 1, units -> 1).orElseThrow().fraction())
+    assertThat(InputSample.of(mostlyTiny, 0.2, 1, units -> 1).orElseThrow().fraction())
         .isBetween(0.2, 0.26);
   }
 
@@ -78,7 +78,7 @@ class DrawTest {
     return LongStream.generate(() -> 1).limit(count).toArray();
   }
 
-  private static Bounds estimate(Draw draw, long[] weights) {
+  private static Bounds estimate(InputSample draw, long[] weights) {
     long[] byGroup = new long[draw.groups()];
     int[] units = draw.units();
     for (int i = 0; i < units.length; i++) {

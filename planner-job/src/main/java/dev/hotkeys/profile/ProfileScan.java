@@ -31,8 +31,8 @@ import scala.Tuple2;
  * comes out. A task deserializes the query and {@link #drain} together, so both hold the same
  * copies of the counters, and a retried task starts with fresh ones.
  */
-final class Scan {
-  private static final Logger LOG = LoggerFactory.getLogger(Scan.class);
+final class ProfileScan {
+  private static final Logger LOG = LoggerFactory.getLogger(ProfileScan.class);
 
   /** About how many tallies meet in one task, and at last on the driver. */
   private static final int FAN_IN = 16;
@@ -41,57 +41,58 @@ final class Scan {
 
   private final SparkContext context;
   private final QueryExecution query;
-  private final Counter[] counters;
+  private final KeyCounter[] counters;
   private final String label;
 
-  /** Each feed's receiver is a {@link Counter}. */
-  Scan(Dataset<Row> rows, List<CountRow> feeds, String label) {
+  /** Each feed's receiver is a {@link KeyCounter}. */
+  ProfileScan(Dataset<Row> rows, List<CountRow> feeds, String label) {
     Expression all = Expressions.anyOf(List.<Expression>copyOf(feeds)).orElseThrow();
     context = rows.sparkSession().sparkContext();
     query = rows.where(SparkVersions.column(all)).select(new Column[0]).queryExecution();
-    counters = feeds.stream().map(CountRow::receiver).toArray(Counter[]::new);
+    counters = feeds.stream().map(CountRow::receiver).toArray(KeyCounter[]::new);
     this.label = label;
   }
 
   /** The weights for each feed. */
-  List<Weights.Counted> readAll() {
+  List<InputWeights.Counted> readAll() {
     return labelled(this::count);
   }
 
   /** The same from a share of the input, or from all of it where no sample would do. */
-  List<? extends Weights> sample(double share, long seed) {
+  List<? extends InputWeights> sample(double share, long seed) {
     return labelled(() -> estimate(share, seed));
   }
 
-  private List<Weights.Counted> count() {
+  private List<InputWeights.Counted> count() {
     long[][] states = reduce(query.toRdd().toJavaRDD(), counters);
-    return Arrays.stream(states).map(Tally::new).map(Weights.Counted::new).toList();
+    return Arrays.stream(states).map(KeyCounts::new).map(InputWeights.Counted::new).toList();
   }
 
-  private List<? extends Weights> estimate(double share, long seed) {
+  private List<? extends InputWeights> estimate(double share, long seed) {
     SamplingUnits units = SamplingUnits.of(query).orElse(null);
     if (units == null) {
       return countBecause("its source joins, groups, limits or unites rows");
     }
-    Optional<Draw> drawn = Draw.of(units.sizes(), share, seed, units::tasksFor);
+    Optional<InputSample> drawn = InputSample.of(units.sizes(), share, seed, units::tasksFor);
     if (drawn.isEmpty()) {
       return countBecause(
           "a sample takes at least %s files, splits or partitions, and would leave out none"
-              .formatted(Draw.MIN_UNITS));
+              .formatted(InputSample.MIN_UNITS));
     }
-    Draw draw = drawn.get();
+    InputSample draw = drawn.get();
     List<long[][]> groups =
         reduceGroups(units.read(draw.units(), draw.tasks()).toJavaRDD(), counters, draw.groups());
-    List<Estimated> estimates =
+    List<EstimatedWeights> estimates =
         IntStream.range(0, counters.length)
-            .mapToObj(i -> new Estimated(draw, groups.stream().map(group -> group[i]).toList()))
+            .mapToObj(
+                i -> new EstimatedWeights(draw, groups.stream().map(group -> group[i]).toList()))
             .toList();
     return estimates.get(0).mostGroupsHaveRows()
         ? estimates
         : countBecause("half or more of the sample has no rows");
   }
 
-  private List<Weights.Counted> countBecause(String reason) {
+  private List<InputWeights.Counted> countBecause(String reason) {
     LOG.warn("{}: reading every row instead of a sample, because {}", label, reason);
     return count();
   }
@@ -106,7 +107,7 @@ final class Scan {
     }
   }
 
-  private static long[][] reduce(JavaRDD<InternalRow> nothing, Counter[] counters) {
+  private static long[][] reduce(JavaRDD<InternalRow> nothing, KeyCounter[] counters) {
     JavaRDD<long[][]> states = nothing.mapPartitions(none -> drain(none, counters));
     return states.getNumPartitions() == 0
         ? states(counters)
@@ -115,7 +116,7 @@ final class Scan {
 
   /** The states of each group, to which the partitions belong in turn. */
   private static List<long[][]> reduceGroups(
-      JavaRDD<InternalRow> nothing, Counter[] counters, int groups) {
+      JavaRDD<InternalRow> nothing, KeyCounter[] counters, int groups) {
     return narrow(nothing.mapPartitions(none -> drain(none, counters)), groups, groups).collect();
   }
 
@@ -134,21 +135,21 @@ final class Scan {
     return narrow(merged, most, groups);
   }
 
-  private static Iterator<long[][]> drain(Iterator<InternalRow> none, Counter[] counters) {
+  private static Iterator<long[][]> drain(Iterator<InternalRow> none, KeyCounter[] counters) {
     if (none.hasNext()) {
       throw new IllegalStateException("A row passed the profile's filter");
     }
     return List.<long[][]>of(states(counters)).iterator();
   }
 
-  private static long[][] states(Counter[] counters) {
-    return Arrays.stream(counters).map(Counter::state).toArray(long[][]::new);
+  private static long[][] states(KeyCounter[] counters) {
+    return Arrays.stream(counters).map(KeyCounter::state).toArray(long[][]::new);
   }
 
   private static long[][] merge(Iterator<long[][]> states) {
-    Tally[] merged = Arrays.stream(states.next()).map(Tally::new).toArray(Tally[]::new);
+    KeyCounts[] merged = Arrays.stream(states.next()).map(KeyCounts::new).toArray(KeyCounts[]::new);
     states.forEachRemaining(
         state -> IntStream.range(0, merged.length).forEach(i -> merged[i].merge(state[i])));
-    return Arrays.stream(merged).map(Tally::state).toArray(long[][]::new);
+    return Arrays.stream(merged).map(KeyCounts::state).toArray(long[][]::new);
   }
 }

@@ -18,13 +18,13 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 
 /** The other side of a join, bound to its rows, with its key in the types of the plan's key. */
-public final class PartnerProbe {
+public final class PartnerProfiler {
   private final Dataset<Row> rows;
   private final KeyLayout layout;
   private final List<Expression> weights;
   private final List<Expression> fields;
 
-  private PartnerProbe(
+  private PartnerProfiler(
       Dataset<Row> rows, List<Expression> key, Expression count, Expression bytes) {
     this.rows = rows;
     layout = new KeyLayout(key.stream().map(Expression::dataType).toList());
@@ -33,12 +33,12 @@ public final class PartnerProbe {
   }
 
   /** Checks the partner's SQL against its columns. It reads no row. */
-  public static PartnerProbe bind(
+  public static PartnerProfiler bind(
       Dataset<Row> rows, PartnerSettings partner, List<DataType> types) {
     SideColumns columns = new SideColumns(rows, partner.side());
     List<Expression> key = columns.keyAs(types);
     if (!partner.unique()) {
-      return new PartnerProbe(rows, key, Expressions.literal(1L), columns.bytes());
+      return new PartnerProfiler(rows, key, Expressions.literal(1L), columns.bytes());
     }
     // Only grouping counts duplicates exactly. The groups then feed the same sketch as rows would.
     Column[] parts =
@@ -48,14 +48,15 @@ public final class PartnerProbe {
     Column bytes = greatest(SparkVersions.column(columns.bytes()), lit(0L));
     Dataset<Row> groups = rows.groupBy(parts).agg(count(lit(1)), sum(bytes));
     List<Expression> output = Scala.list(groups.queryExecution().analyzed().output());
-    return new PartnerProbe(
+    return new PartnerProfiler(
         groups, output.subList(0, key.size()), output.get(key.size()), output.get(key.size() + 1));
   }
 
   /** One pass, which counts exactly every key that any of {@code mains} tracks. */
   public SideProfile measure(List<SideProfile> mains, int trackedKeys, String label) {
     List<StoredKey> pins = mains.stream().flatMap(main -> main.keys().stream()).toList();
-    CountRow feed = CountRow.of(new Counter(layout, List.of(), trackedKeys, pins), weights, fields);
-    return new SideProfile(layout, new Scan(rows, List.of(feed), label).readAll().get(0));
+    CountRow feed =
+        CountRow.of(new KeyCounter(layout, List.of(), trackedKeys, pins), weights, fields);
+    return new SideProfile(layout, new ProfileScan(rows, List.of(feed), label).readAll().get(0));
   }
 }

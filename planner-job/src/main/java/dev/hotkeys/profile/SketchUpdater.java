@@ -9,25 +9,25 @@ import org.jspecify.annotations.Nullable;
  * Puts one task's rows into a sketch, a batch at a time.
  *
  * <p>A row goes to its key's entry if there is one. Otherwise the key gets an entry, which a rare
- * key soon loses again. Once many have, {@link Buckets} spare rare keys that round trip. Each of
- * these steps is a short loop over the batch, whose branches go mostly one way.
+ * key soon loses again. Once many have, {@link HashBuckets} spare rare keys that round trip. Each
+ * of these steps is a short loop over the batch, whose branches go mostly one way.
  */
-final class Intake {
-  /** Buckets cost a late key its first rows, so small inputs do without them. */
+final class SketchUpdater {
+  /** HashBuckets cost a late key its first rows, so small inputs do without them. */
   private static final int EVICTIONS_BEFORE_BUCKETS = 50_000;
 
   private final KeySketch sketch;
-  private final int[] absent = new int[Batch.SIZE];
-  private final int[] doubtful = new int[Batch.SIZE];
-  private @Nullable Buckets buckets;
+  private final int[] absent = new int[RowBuffer.SIZE];
+  private final int[] doubtful = new int[RowBuffer.SIZE];
+  private @Nullable HashBuckets buckets;
   private long evictionsBeforeBuckets;
   private long nextSweep;
 
-  Intake(KeySketch sketch) {
+  SketchUpdater(KeySketch sketch) {
     this(sketch, EVICTIONS_BEFORE_BUCKETS);
   }
 
-  Intake(KeySketch sketch, int evictionsBeforeBuckets) {
+  SketchUpdater(KeySketch sketch, int evictionsBeforeBuckets) {
     this.sketch = sketch;
     this.evictionsBeforeBuckets = evictionsBeforeBuckets;
   }
@@ -35,7 +35,7 @@ final class Intake {
   /**
    * Adds the rows and empties the batch. A key's words past its identity are from its first row.
    */
-  void add(Batch batch, long[] keys) {
+  void add(RowBuffer batch, long[] keys) {
     int doubtfulCount = sort(batch);
     int absentCount = addToEntries(batch, keys, doubtfulCount);
     if (buckets != null) {
@@ -59,7 +59,7 @@ final class Intake {
   }
 
   /** Lists each row as absent or doubtful, without a branch, and counts the doubtful. */
-  private int sort(Batch batch) {
+  private int sort(RowBuffer batch) {
     KeyTable table = sketch.table();
     int count = 0;
     for (int row = 0; row < batch.size; row++) {
@@ -71,7 +71,7 @@ final class Intake {
   }
 
   /** Moves the doubtful rows that have no entry to the absent ones, and counts those. */
-  private int addToEntries(Batch batch, long[] keys, int doubtfulCount) {
+  private int addToEntries(RowBuffer batch, long[] keys, int doubtfulCount) {
     KeyTable table = sketch.table();
     int absentCount = batch.size - doubtfulCount;
     for (int i = 0; i < doubtfulCount; i++) {
@@ -86,10 +86,10 @@ final class Intake {
     return absentCount;
   }
 
-  private void admit(Batch batch, long[] keys, int count) {
+  private void admit(RowBuffer batch, long[] keys, int count) {
     for (int i = 0; i < count; i++) {
       int row = absent[i];
-      Untracked untracked = buckets == null ? sketch.floors() : buckets;
+      UntrackedBounds untracked = buckets == null ? sketch.floors() : buckets;
       // An earlier row of the batch may have made the entry.
       int entry = sketch.table().find(batch.headers[row], keys, batch.starts[row]);
       if (entry == 0) {
@@ -100,7 +100,7 @@ final class Intake {
         evictionsBeforeBuckets -= sketch.evict(untracked);
         if (buckets == null && evictionsBeforeBuckets <= 0) {
           long[] floors = IntStream.range(0, WEIGHTS).mapToLong(sketch::floor).toArray();
-          buckets = new Buckets(sketch.capacity(), floors);
+          buckets = new HashBuckets(sketch.capacity(), floors);
         }
       }
     }

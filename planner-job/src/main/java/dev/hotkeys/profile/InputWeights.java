@@ -9,9 +9,9 @@ import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 
 /** What the rows that were read say about the whole input. */
-sealed interface Weights permits Weights.Counted, Estimated {
+sealed interface InputWeights permits InputWeights.Counted, EstimatedWeights {
   /** Of the rows that were read. */
-  Tally tally();
+  KeyCounts tally();
 
   Totals totals();
 
@@ -27,7 +27,7 @@ sealed interface Weights permits Weights.Counted, Estimated {
   Optional<Load> unseen();
 
   /** Every row was read. */
-  record Counted(Tally tally) implements Weights {
+  record Counted(KeyCounts tally) implements InputWeights {
     @Override
     public Totals totals() {
       return tally.totals(LongUnaryOperator.identity());

@@ -4,7 +4,7 @@ package dev.hotkeys.profile;
  * Rows that wait for the sketch. A probe often misses the processor's caches, and only in a tight
  * loop over many rows do those waits overlap.
  */
-final class Batch {
+final class RowBuffer {
   static final int SIZE = 256;
 
   final long[] headers = new long[SIZE];

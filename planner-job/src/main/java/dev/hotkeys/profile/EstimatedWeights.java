@@ -12,20 +12,20 @@ import java.util.List;
 import java.util.Optional;
 
 /** The weights of a whole input, as a sample of it suggests them. */
-final class Estimated implements Weights {
-  private final Draw draw;
-  private final List<Tally> groups;
-  private final Tally tally;
+final class EstimatedWeights implements InputWeights {
+  private final InputSample draw;
+  private final List<KeyCounts> groups;
+  private final KeyCounts tally;
   private final Totals totals;
 
   /** The weights of the mean row. */
   private final double[] mean;
 
   /** From the state of each group's tally. */
-  Estimated(Draw draw, List<long[]> states) {
+  EstimatedWeights(InputSample draw, List<long[]> states) {
     this.draw = draw;
-    groups = states.stream().map(Tally::new).toList();
-    tally = Tally.merge(states);
+    groups = states.stream().map(KeyCounts::new).toList();
+    tally = KeyCounts.merge(states);
     totals = tally.totals(draw::scale);
     double rows = (double) Math.max(1, totals.totalRows());
     mean =
@@ -34,11 +34,11 @@ final class Estimated implements Weights {
 
   /** False where a filter leaves rows in so few units that the sample says little about them. */
   boolean mostGroupsHaveRows() {
-    return 2 * groups.stream().filter(Tally::isEmpty).count() < groups.size();
+    return 2 * groups.stream().filter(KeyCounts::isEmpty).count() < groups.size();
   }
 
   @Override
-  public Tally tally() {
+  public KeyCounts tally() {
     return tally;
   }
 
@@ -75,7 +75,7 @@ final class Estimated implements Weights {
 
   @Override
   public Optional<Input.Sample> sample() {
-    return Optional.of(new Input.Sample(draw.fraction(), Draw.CONFIDENCE));
+    return Optional.of(new Input.Sample(draw.fraction(), InputSample.CONFIDENCE));
   }
 
   @Override

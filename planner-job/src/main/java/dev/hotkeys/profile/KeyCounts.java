@@ -13,7 +13,7 @@ import org.apache.commons.lang3.ArrayUtils;
  * What has been counted for one key expression: exact sums, and the sketch. Between tasks it
  * travels as one array of longs, which suits any serializer.
  */
-final class Tally {
+final class KeyCounts {
   private static final int ROWS = 0;
   private static final int BYTES = 1;
   private static final int COST = 2;
@@ -29,7 +29,7 @@ final class Tally {
   private final long[] sums;
   private final KeySketch sketch;
 
-  Tally(long[] state) {
+  KeyCounts(long[] state) {
     sums = Arrays.copyOf(state, SUMS);
     sketch = new KeySketch(sketchState(state));
   }
@@ -40,8 +40,8 @@ final class Tally {
   }
 
   /** The tally of all that the states have counted. */
-  static Tally merge(List<long[]> states) {
-    Tally merged = new Tally(states.get(0));
+  static KeyCounts merge(List<long[]> states) {
+    KeyCounts merged = new KeyCounts(states.get(0));
     states.subList(1, states.size()).forEach(merged::merge);
     return merged;
   }
@@ -66,7 +66,7 @@ final class Tally {
   }
 
   /** Counts the rows in the totals. */
-  void add(Batch batch) {
+  void add(RowBuffer batch) {
     long rows = 0;
     long bytes = 0;
     long cost = 0;

@@ -17,7 +17,7 @@ import static dev.hotkeys.profile.KeySketch.plus;
  * a field for each weight, which counts units above the start. A unit is the least power of two
  * that makes the limit fit, and every amount is rounded up to whole units.
  */
-final class Buckets implements Untracked {
+final class HashBuckets implements UntrackedBounds {
   /** A field has two more bits: one for the carry of a sum, and a guard for comparing it. */
   private static final int VALUE_BITS = 19;
 
@@ -32,7 +32,7 @@ final class Buckets implements Untracked {
   private final int[] unitBits = new int[WEIGHTS];
 
   /** For a table of {@code capacity} keys, where no untracked key has passed {@code floors}. */
-  Buckets(int capacity, long[] floors) {
+  HashBuckets(int capacity, long[] floors) {
     sums = new long[Integer.highestOneBit(2 * capacity)];
     shift = Long.numberOfLeadingZeros(sums.length - 1);
     start = floors.clone();
@@ -44,7 +44,7 @@ final class Buckets implements Untracked {
    * @param listed holds {@code count} rows of the batch, and gets the refused ones at its start
    * @return how many were refused
    */
-  int offer(Batch batch, int[] listed, int count) {
+  int offer(RowBuffer batch, int[] listed, int count) {
     long limits = pack(limit(ROWS), limit(BYTES), limit(COST)) | GUARDS;
     int rowBits = unitBits[ROWS];
     int byteBits = unitBits[BYTES];
