@@ -19,10 +19,17 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * @param values longest first, so that none is cut short by one that it contains
  */
 record SourceSecrets(List<String> values) {
-  /** A quoted name, a comment or a text. The first two may hold a quote that opens no text. */
+  /** A DATE, TIMESTAMP or INTERVAL literal, or a date placeholder with at most a time after it. */
+  private static final String DATE =
+      "\\b(?i:date|timestamp\\w{0,4}|interval)\\s*+(?:'[\\d :.T+-]*+'|\"[\\d :.T+-]*+\")"
+          + "|['\"]\\{date(?::[^{}'\"]++)?}(?:[ T]\\d\\d:[\\d:.]++)?['\"]";
+
+  /** Matches a quoted name or a date, which stay; a comment; a raw string; or any other string. */
   private static final Pattern SQL_QUOTE =
       Pattern.compile(
-          "(?s)(`[^`]*+`)|(--[^\\r\\n]*+|/\\*.*?\\*/)"
+          "(?s)(`[^`]*+`|"
+              + DATE
+              + ")|(--[^\\r\\n]*+|/\\*.*?\\*/)"
               + "|(?:\\b[rR])('[^']*+'|\"[^\"]*+\")"
               + "|('(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")");
 

@@ -62,6 +62,16 @@ class JdbcTest {
         .contains("decrypt");
   }
 
+  @Test
+  void aQuerysDatesAreNoSecrets() {
+    String query =
+        "SELECT DATE'{date}' - INTERVAL '7' DAY id, '{date:yyyyMMdd}' a, '{date} 06:00' b,"
+            + " timestamp '2026-01-01 00:00:00' c, %s d, %s e";
+    String written = query.formatted("'hunter2-{date}'", "'1999-12-31'");
+    assertThat(plan(sql(written), "key = id").input().description())
+        .isEqualTo("query " + query.formatted("'***'", "'***'"));
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {"key", "payload-bytes", "row-cost", "source.filter", "source.date-column"})
