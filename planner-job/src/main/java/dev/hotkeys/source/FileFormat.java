@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
@@ -17,6 +18,10 @@ import org.apache.spark.sql.SparkSession;
  */
 record FileFormat(String name, Map<String, String> options) {
   static final String STRICT = "FAILFAST";
+
+  /** The name of an Iceberg table's metadata file, as a Hadoop table or a catalog writes it. */
+  private static final Pattern ICEBERG_METADATA =
+      Pattern.compile("(v\\d+|\\d+-[\\p{XDigit}-]{36})(\\.gz)?\\.metadata\\.json(\\.gz)?");
 
   private static final String QUOTES = "unescapedQuoteHandling";
   private static final Map<String, String> STRICT_JSON = Map.of("mode", STRICT);
@@ -66,7 +71,13 @@ record FileFormat(String name, Map<String, String> options) {
     if (files.hasFolder(folder, "_delta_log")) {
       return Optional.of(named("delta"));
     }
-    return files.hasFolder(folder, ".hoodie") ? Optional.of(named("hudi")) : Optional.empty();
+    if (files.hasFolder(folder, ".hoodie")) {
+      return Optional.of(named("hudi"));
+    }
+    return files.hasFolder(folder, "metadata")
+            && files.hasFile(new Path(folder, "metadata"), ICEBERG_METADATA)
+        ? Optional.of(named("iceberg"))
+        : Optional.empty();
   }
 
   /** The format that a file's name gives away, unless the file belongs to a table. */

@@ -76,6 +76,15 @@ final class SourceFiles {
     }
   }
 
+  /** Whether {@code folder} holds a file whose name matches. */
+  boolean hasFile(Path folder, Pattern name) throws IOException {
+    try {
+      return files.listStatus(folder, file -> name.matcher(file.getName()).matches()).length > 0;
+    } catch (AccessDeniedException | AccessControlException e) {
+      return false;
+    }
+  }
+
   private Optional<Path> anyFile(FileStatus[] entries) throws IOException {
     for (FileStatus entry : entries) {
       Optional<Path> found =

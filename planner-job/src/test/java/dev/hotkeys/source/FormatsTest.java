@@ -12,6 +12,7 @@ import dev.hotkeys.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,16 +38,30 @@ class FormatsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"_delta_log, delta", ".hoodie, hudi"})
+  @CsvSource({
+    "_delta_log/00000000000000000000.json, delta",
+    ".hoodie/hoodie.properties, hudi",
+    "metadata/v1.metadata.json, iceberg",
+    "metadata/00000-9c12d441-03fe-4693-9a96-a0705ddf69c1.gz.metadata.json, iceberg"
+  })
   void aTablesFilesAreNeverTakenForPlainParquet(String marker, String format) throws IOException {
-    Files.createDirectories(folder.resolve("table").resolve(marker));
-    Files.writeString(Files.createDirectory(folder.resolve("table/n=1")).resolve("a.parquet"), "x");
+    write("table/" + marker, "{}");
+    write("table/data/n=1/a.parquet", "x");
     assertThat(refusal("key = id, source.path = " + quoted(folder + "/table")))
         .contains("data source: " + format, "--jars");
-    for (String part : new String[] {"", "/table/n=1", "/table/*/*.parquet"}) {
+    for (String part :
+        List.of("", "/table/data", "/table/data/n=1/a.parquet", "/table/*/*/*.parquet")) {
       assertThat(refusal("key = id, source.path = " + quoted(folder + part)))
           .contains("of the " + format + " table file:" + folder + "/table,");
     }
+  }
+
+  @Test
+  void anOrdinaryFolderNamedMetadataMakesNoTable() throws IOException {
+    write("metadata/orders.metadata.json", "{}");
+    write("data/a.csv", "id\n1\n");
+    assertThat(plan("key = id, source.path = " + quoted(folder + "/data")).totals().totalRows())
+        .isEqualTo(1);
   }
 
   @Test
@@ -64,6 +79,12 @@ class FormatsTest {
     assertThat(run.err()).contains("bad.csv: Malformed CSV record").doesNotContain("\tat ");
     assertThat(show("good").json().get("total_rows").asLong()).isEqualTo(6);
     assertThat(show("bad").status()).isEqualTo(2);
+  }
+
+  private void write(String name, String content) throws IOException {
+    Path file = folder.resolve(name);
+    Files.createDirectories(file.getParent());
+    Files.writeString(file, content);
   }
 
   private Cli show(String plan) {
