@@ -1,13 +1,14 @@
 package dev.hotkeys.publish;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.client.HdfsDataOutputStream;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.ipc.RemoteException;
@@ -22,10 +23,10 @@ final class LeaseLock extends PolledLock {
           "org.apache.hadoop.hdfs.protocol.AlreadyBeingCreatedException",
           "org.apache.hadoop.hdfs.protocol.RecoveryInProgressException");
 
-  private final FileSystem files;
+  private final DistributedFileSystem files;
   private final Path file;
 
-  LeaseLock(FileSystem files, Path file) {
+  LeaseLock(DistributedFileSystem files, Path file) {
     super(250);
     this.files = files;
     this.file = file;
@@ -34,9 +35,21 @@ final class LeaseLock extends PolledLock {
   @Override
   Optional<Hold> tryNow() throws IOException {
     try {
-      return Optional.of(
-          new Lease(files.exists(file) ? files.append(file) : files.create(file, false)));
-    } catch (FileAlreadyExistsException createdMeanwhile) {
+      if (!files.exists(file)) {
+        // Replicated whatever the folder's policy: an erasure-coded file cannot confirm a lease.
+        return Optional.of(
+            new Lease(files.createFile(file).overwrite(false).recursive().replicate().build()));
+      }
+      if (files.getFileStatus(file).isErasureCoded()) {
+        // It is deleted under its lease, so that no holder loses it. The next try replaces it.
+        Lease lease = new Lease(files.appendFile(file).newBlock().build());
+        try (lease) {
+          files.delete(file, false);
+        }
+        return Optional.empty();
+      }
+      return Optional.of(new Lease(files.append(file)));
+    } catch (FileAlreadyExistsException | FileNotFoundException changedMeanwhile) {
       return Optional.empty();
     } catch (RemoteException e) {
       if (TAKEN.contains(e.getClassName())) {

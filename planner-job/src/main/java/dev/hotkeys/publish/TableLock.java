@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.viewfs.ViewFileSystem;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.slf4j.LoggerFactory;
 
 /** Lets one writer at a time into a table. Every kind frees itself when its holder dies. */
@@ -25,26 +27,36 @@ interface TableLock {
   Optional<Hold> tryAcquire(Duration wait) throws IOException, InterruptedException;
 
   /** Fails now, and not at the first write, if the setting cannot lock this table. */
-  static TableLock of(PlanTable table, LockSetting setting) {
+  static TableLock of(PlanTable table, LockSetting setting) throws IOException {
     if (setting instanceof LockSetting.ZooKeeper address) {
       return ZooKeeperLock.reach(address);
     }
     if (setting instanceof LockSetting.SingleWriter) {
       return wait -> Optional.of(() -> {});
     }
-    Path file = table.resolve(FILE);
-    if (table.files() instanceof RawLocalFileSystem local) {
+    PlanTable stored =
+        table.files() instanceof ViewFileSystem view
+            ? PlanTable.open(table.hadoop(), mountTarget(view, table.root()).toString())
+            : table;
+    Path file = stored.resolve(FILE);
+    if (stored.files() instanceof RawLocalFileSystem local) {
       return new LocalLock(local.pathToFile(file).toPath());
     }
-    String scheme = file.toUri().getScheme();
-    if (scheme.equals("hdfs")) {
-      return new LeaseLock(table.files(), file);
+    if (stored.files() instanceof DistributedFileSystem hdfs) {
+      return new LeaseLock(hdfs, file);
     }
     throw HotKeysException.badInput(
         "The table at %s needs a lock setting, because %s cannot lock a file"
-            .formatted(table, scheme),
+            .formatted(table, file.toUri().getScheme()),
         "Set hotkeys.lock (or --lock) to single-writer if only one process writes the table at a"
             + " time, or else to zookeeper://HOST:2181/PATH");
+  }
+
+  /** Where a view stores a path, which need not exist yet. */
+  private static Path mountTarget(ViewFileSystem view, Path path) throws IOException {
+    return path.isRoot() || view.exists(path)
+        ? view.resolvePath(path)
+        : new Path(mountTarget(view, path.getParent()), path.getName());
   }
 
   default Hold acquire(PlanTable table, Duration patience) throws IOException {

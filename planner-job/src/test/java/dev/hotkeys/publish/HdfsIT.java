@@ -4,6 +4,7 @@ import static dev.hotkeys.benchmarks.table.Versions.PLAN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.benchmarks.table.PublishingProcess;
+import dev.hotkeys.benchmarks.table.Versions;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
@@ -19,6 +20,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The mini-cluster is on the classpath only when the slow tests run, hence the reflection. */
 @Tag("slow")
@@ -33,11 +36,10 @@ class HdfsIT {
     // Otherwise closing a file often sleeps until its block has been reported.
     hadoop.setInt("dfs.namenode.file.close.num-committed-allowed", 1);
     Class<?> builder = Class.forName("org.apache.hadoop.hdfs.MiniDFSCluster$Builder");
-    cluster =
-        (AutoCloseable)
-            builder
-                .getMethod("build")
-                .invoke(builder.getConstructor(Configuration.class).newInstance(hadoop));
+    Object settings = builder.getConstructor(Configuration.class).newInstance(hadoop);
+    // The fewest that an erasure coding policy needs.
+    builder.getMethod("numDataNodes", int.class).invoke(settings, 3);
+    cluster = (AutoCloseable) builder.getMethod("build").invoke(settings);
     root = "hdfs://127.0.0.1:" + cluster.getClass().getMethod("getNameNodePort").invoke(cluster);
   }
 
@@ -79,6 +81,47 @@ class HdfsIT {
   @Test
   void everythingWorksWithNoSetting() throws IOException {
     Lifecycle.check(PlanTable.open(new Configuration(), root + "/table"), LockSetting.AUTO);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anErasureCodedFolderLocks(boolean lockIsErasureCoded) throws Exception {
+    String location = root + "/striped-" + lockIsErasureCoded;
+    PlanTable table = PlanTable.open(new Configuration(), location);
+    var lock = table.resolve(TableLock.FILE);
+    try (var hdfs =
+        (DistributedFileSystem) FileSystem.newInstance(URI.create(root), table.hadoop())) {
+      hdfs.enableErasureCodingPolicy("XOR-2-1-1024k");
+      hdfs.mkdirs(table.root());
+      hdfs.setErasureCodingPolicy(table.root(), "XOR-2-1-1024k");
+      if (lockIsErasureCoded) {
+        hdfs.create(lock).close();
+      }
+      LockContract.checkLoss(location, "auto", () -> hdfs.recoverLease(lock));
+    }
+    publishTwice(table);
+  }
+
+  @Test
+  void aViewTakesTheLockOfTheHdfsUnderIt() throws Exception {
+    Configuration hadoop = new Configuration();
+    hadoop.set("fs.viewfs.mounttable.view.link./warehouse", root + "/mounted");
+    PlanTable direct = PlanTable.open(hadoop, root + "/mounted/new/table");
+    direct.files().mkdirs(direct.root().getParent().getParent());
+    PlanTable viewed = PlanTable.open(hadoop, "viewfs://view/warehouse/new/table");
+    try (var unused =
+        TableLock.of(viewed, LockSetting.AUTO).acquire(viewed, Duration.ofSeconds(9))) {
+      assertThat(TableLock.of(direct, LockSetting.AUTO).tryAcquire(Duration.ZERO)).isEmpty();
+    }
+    publishTwice(viewed);
+  }
+
+  private static void publishTwice(PlanTable table) {
+    try (Publisher publisher = Publisher.open(table, LockSetting.AUTO)) {
+      PlanVersion first = publisher.publish(Versions.version(Versions.DAY, 1));
+      PlanVersion second = publisher.publish(Versions.version(Versions.DAY, 2));
+      assertThat(table.versions(PLAN).map(table::read)).containsExactly(second, first);
+    }
   }
 
   private static void setLeaseSeconds(int seconds) throws ReflectiveOperationException {
