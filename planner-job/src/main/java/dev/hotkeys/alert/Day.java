@@ -14,27 +14,35 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * What the rules remember of a version.
  *
+ * @param source its description without dates and quoted texts, which a scheduler may fill in anew
+ *     each day
  * @param key the signature of each part of the plan's key
  * @param rowsRead fewer than the total if the profile was sampled
  * @param heavyKeys digests of the keys that were hot, or halfway to a threshold
  */
 public record Day(
     LocalDate date,
+    String source,
     List<String> key,
     Totals totals,
     double rowsRead,
     Set<UUID> heavyKeys,
     List<Alert> alerts) {
 
+  private static final Pattern DATE_OR_TEXT =
+      Pattern.compile("\\d{4}(?:\\D{0,8}\\d\\d){2}|'[^']*'");
+
   public static Day of(PlanVersion version) {
     Input.Sample sample = version.input().sample();
     Load thresholds = version.policy().thresholds();
     return new Day(
         version.date(),
+        DATE_OR_TEXT.matcher(version.input().description()).replaceAll(""),
         version.input().key().stream().map(Input.KeyPart::signature).toList(),
         version.totals(),
         (double) version.totals().totalRows() * (sample == null ? 1 : sample.fraction()),

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Judges the hot keys other than nulls and unknown values, which have a rule of their own. */
 final class KeyRules {
@@ -31,11 +33,12 @@ final class KeyRules {
   KeyRules(PlanVersion version, List<Day> recent) {
     this.version = version;
     this.recent = recent;
-    List<String> unknown = version.input().unknownValues();
-    hot =
-        version.hotKeys().stream()
-            .filter(key -> key.key().stream().noneMatch(p -> p == null || unknown.contains(p)))
-            .toList();
+    hot = version.hotKeys().stream().filter(key -> !isNullOrUnknown(key.key())).toList();
+  }
+
+  private boolean isNullOrUnknown(List<@Nullable String> parts) {
+    return IntStream.range(0, parts.size())
+        .anyMatch(position -> version.input().isNullOrUnknown(position, parts.get(position)));
   }
 
   /** Fires for as long as the key is hot, and as an error on the day that it appears. */

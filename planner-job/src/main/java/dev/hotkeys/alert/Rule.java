@@ -14,13 +14,14 @@ public enum Rule {
   EMPTY_PARTNER,
   EMPTY_INPUT,
   COLLAPSED_INPUT,
-  CAP_HIT;
+  CAP_HIT,
+  PLAN_REDEFINED;
 
   private static final int MAX_KEYS = 10;
 
   /** Whether it reports something that happened once, and so has nothing to recover from. */
   public boolean isEvent() {
-    return this == NEW_HOT_KEY;
+    return this == NEW_HOT_KEY || this == PLAN_REDEFINED;
   }
 
   public boolean raised(Alert alert) {

@@ -64,6 +64,7 @@ public final class Rules {
       judged.remove(Rule.DUPLICATE_PARTNER_KEYS);
     }
     duplicates(subject, version).ifPresent(alerts::add);
+    redefinition(subject, today).ifPresent(alerts::add);
     alerts.addAll(version.alerts());
     return judgement(version.date(), alerts, judged);
   }
@@ -119,6 +120,34 @@ public final class Rules {
                     rows,
                     usual,
                     List.of()));
+  }
+
+  /** Compares the day with the version that it replaces, which may be of the same date. */
+  private Optional<Alert> redefinition(String subject, Day today) {
+    return history
+        .before(today.date().plusDays(1))
+        .findFirst()
+        .flatMap(
+            replaced -> {
+              List<String> changed = new ArrayList<>();
+              if (!replaced.source().equals(today.source())) {
+                changed.add("source");
+              }
+              if (!replaced.key().equals(today.key())) {
+                changed.add("key");
+              }
+              return changed.isEmpty()
+                  ? Optional.empty()
+                  : Optional.of(
+                      Rule.PLAN_REDEFINED.alert(
+                          Level.WARN,
+                          "%s has another %s than the version of %s, which it replaces"
+                              .formatted(subject, String.join(" and ", changed), replaced.date()),
+                          "See the change with 'hotkeys diff'. If two configurations use this plan name, rename one and roll back",
+                          changed.size(),
+                          null,
+                          List.of()));
+            });
   }
 
   private static Optional<Alert> duplicates(String subject, PlanVersion version) {

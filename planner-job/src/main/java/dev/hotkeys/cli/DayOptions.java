@@ -1,6 +1,8 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.schema.VersionId;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -56,6 +58,11 @@ final class DayOptions {
       throw HotKeysException.badInput(
           "The range from " + first + " to " + last + " has more than " + MAX_DAYS + " days",
           "Check the years, or plan it in parts");
+    }
+    if (last.isAfter(VersionId.latestDate(Instant.now()))) {
+      throw HotKeysException.badInput(
+          last + " is in the future",
+          "Check the date; the latest that can be planned is tomorrow in UTC");
     }
     return first.datesUntil(last.plusDays(1)).toList();
   }

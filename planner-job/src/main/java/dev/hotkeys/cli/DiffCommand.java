@@ -25,7 +25,7 @@ final class DiffCommand implements Callable<Integer> {
       description = "Default: the version before the other one.")
   private @Nullable String from;
 
-  @Option(names = "--to", paramLabel = "DAY|VERSION", description = "Default: the newest version.")
+  @Option(names = "--to", paramLabel = "DAY|VERSION", description = "Default: the current version.")
   private @Nullable String to;
 
   @Mixin private Console console;

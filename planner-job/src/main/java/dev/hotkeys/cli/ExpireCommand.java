@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Deletes old versions of a plan. The newest always stays.")
+@Command(description = "Deletes old versions of a plan. The current one always stays.")
 final class ExpireCommand implements Callable<Integer> {
   @Mixin private TableOptions table;
   @Mixin private LockOption lock;
@@ -32,7 +32,7 @@ final class ExpireCommand implements Callable<Integer> {
     @Option(
         names = "--keep-days",
         paramLabel = "N",
-        description = "Keep the N dates up to the newest version's.")
+        description = "Keep the N dates up to the current version's.")
     private @Nullable Integer days;
 
     @Option(names = "--keep", paramLabel = "N", description = "Keep the newest N versions.")

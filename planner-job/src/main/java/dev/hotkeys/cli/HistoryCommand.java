@@ -11,6 +11,7 @@ import dev.hotkeys.text.TextTable;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
@@ -68,7 +69,10 @@ final class HistoryCommand implements Callable<Integer> {
     if (stored.version().isEmpty()) {
       return new Entry(stored, "damaged");
     }
-    if (place == 0) {
+    if (stored.id().misdated()) {
+      return new Entry(stored, "misdated");
+    }
+    if (VersionId.current(all.stream()).equals(Optional.of(stored.id()))) {
       return new Entry(stored, "current");
     }
     boolean replaced = all.get(place - 1).date().equals(stored.id().date());

@@ -91,7 +91,8 @@ public final class Main {
     int status;
     try {
       status = line.execute(arguments);
-    } catch (OutOfMemoryError e) {
+    } catch (Error e) { // Such as a lack of memory, or Hadoop's error for a full disk.
+
       status = main.failed(e, err);
     }
     out.flush();

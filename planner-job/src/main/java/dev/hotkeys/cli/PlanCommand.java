@@ -6,6 +6,7 @@ import dev.hotkeys.run.PlanRun;
 import dev.hotkeys.schema.Alert;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -46,7 +47,7 @@ final class PlanCommand implements Callable<Integer> {
     Optional<List<LocalDate>> given = dayOptions.given();
     PlannerSettings settings = PlannerSettings.load(TableOptions.hadoop(), conf).only(plans);
     List<Outcome> outcomes = new ArrayList<>();
-    try (CommandSpark spark = CommandSpark.start("plan")) {
+    try (CommandSpark spark = startSpark(settings, given)) {
       List<LocalDate> days = given.orElseGet(() -> List.of(DayOptions.yesterday(spark.session())));
       console.progress(
           "Planning " + days.get(0) + (days.size() > 1 ? " to " + days.get(days.size() - 1) : ""));
@@ -62,6 +63,18 @@ final class PlanCommand implements Callable<Integer> {
       print(outcomes, days.size() > 1);
     }
     return status(outcomes);
+  }
+
+  private CommandSpark startSpark(PlannerSettings settings, Optional<List<LocalDate>> given) {
+    try {
+      return CommandSpark.start("plan");
+    } catch (Exception | Error e) { // Scala throws checked exceptions undeclared.
+      if (!dryRun) {
+        PlanRun.reportFailedStart(
+            TableOptions.hadoop(), settings, given.map(Collections::max).orElse(LocalDate.MAX));
+      }
+      throw e;
+    }
   }
 
   private void print(List<Outcome> outcomes, boolean range) {

@@ -17,7 +17,7 @@ final class VersionOptions {
   @Option(
       names = "--date",
       paramLabel = "DAY",
-      description = "The newest version dated on or before this day. Default: the newest of all.")
+      description = "The newest version dated on or before this day. Default: the current version.")
   private @Nullable LocalDate date;
 
   @Option(names = "--version", paramLabel = "VERSION", description = "Exactly this version.")
@@ -48,7 +48,7 @@ final class VersionOptions {
   }
 
   static PlanVersion newestReadable(PlanTable table, String plan, Console console) {
-    return firstReadable(table, table.versions(plan), console)
+    return firstReadable(table, table.versions(plan, PlanTable.LAST_DAY), console)
         .orElseThrow(() -> VersionSelector.missing(table, plan, " that can be read"));
   }
 

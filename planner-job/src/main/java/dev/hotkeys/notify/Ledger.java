@@ -46,13 +46,13 @@ record Ledger(Map<String, Standing> rules, List<Notification> pending) {
   }
 
   /** Takes a day in, for each rule that has judged no later one. */
-  Ledger after(Judgement day, LocalDate today) {
+  Ledger after(Judgement day, LocalDate latestDate) {
     Map<String, Standing> next = new HashMap<>(rules);
     for (Rule rule : day.judged()) {
       Standing was =
           rules.getOrDefault(rule.toString(), new Standing(day.date(), null, day.date(), null));
       // A mistyped year must not make every real day look like a backfill.
-      if (was.date().isAfter(day.date()) && !was.date().isAfter(today)) {
+      if (was.date().isAfter(day.date()) && !was.date().isAfter(latestDate)) {
         continue;
       }
       Alert alert = day.alerts().stream().filter(rule::raised).findFirst().orElse(null);
@@ -85,8 +85,8 @@ record Ledger(Map<String, Standing> rules, List<Notification> pending) {
     return new Ledger(next, queue.subList(Math.max(0, queue.size() - MAX_PENDING), queue.size()));
   }
 
-  Ledger withFirstDelivered() {
-    return new Ledger(rules, pending.subList(1, pending.size()));
+  Ledger withoutOldest(int count) {
+    return new Ledger(rules, pending.subList(count, pending.size()));
   }
 
   private static @Nullable Change change(@Nullable Alert alert, Alert.@Nullable Level told) {

@@ -17,22 +17,26 @@ import java.util.UUID;
 
 /** One plan's gauges in Prometheus's text format. They hold no key value. */
 final class Metrics {
+  /** The default of {@code metrics.job}. */
+  private static final String DEFAULT_JOB = "hotkeys";
+
   private final StringBuilder text = new StringBuilder();
-  private final String plan;
+  private final String commonLabels;
   private String name = "";
 
-  Metrics(String plan) {
-    this.plan = plan;
+  /** The default job gets no label, since Prometheus has a {@code job} label of its own. */
+  Metrics(String plan, String job) {
+    commonLabels = "plan=" + quote(plan) + (job.equals(DEFAULT_JOB) ? "" : ",job=" + quote(job));
   }
 
-  void addRun(String table, Instant end, boolean succeeded, Ledger ledger) {
+  void addRun(String table, Instant end, boolean succeeded, int undelivered, Ledger ledger) {
     gauge("plan_info", "The table that holds the plan.").sample(1, "table", table);
     gauge("last_run_timestamp_seconds", "When the planner last ran, backfills aside.")
         .sample((double) end.getEpochSecond());
     gauge("last_run_success", "0 if that run failed to make or publish the plan.")
         .sample(succeeded ? 1 : 0);
-    gauge("undelivered_notifications", "Notifications that wait for the webhook.")
-        .sample(ledger.pending().size());
+    gauge("undelivered_notifications", "Notifications that the webhook did not take in that run.")
+        .sample(undelivered);
     gauge("alert_level", "Each rule's level: 0 quiet, 1 warn, 2 error.");
     for (Rule rule : Rule.values()) {
       Ledger.Standing standing = ledger.rules().get(rule.toString());
@@ -66,9 +70,16 @@ final class Metrics {
     }
     // Not createTempFile, whose file only its owner could read.
     Path draft = directory.resolve("." + UUID.randomUUID() + ".tmp");
+    Path file = directory.resolve(fileName);
     try {
-      Files.writeString(draft, text);
-      Files.move(draft, directory.resolve(fileName), StandardCopyOption.ATOMIC_MOVE);
+      try {
+        Files.writeString(draft, text);
+      } catch (IOException diskFull) {
+        // The old file would go on reporting an earlier run's success, and its space is enough.
+        Files.deleteIfExists(file);
+        Files.writeString(draft, text);
+      }
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
     }
@@ -82,7 +93,7 @@ final class Metrics {
 
   /** A sample of the last gauge. Labels are names and values in turn. */
   private void sample(double value, String... labels) {
-    text.append(name).append("{plan=").append(quote(plan));
+    text.append(name).append('{').append(commonLabels);
     for (int i = 0; i < labels.length; i += 2) {
       text.append(',').append(labels[i]).append('=').append(quote(labels[i + 1]));
     }

@@ -11,7 +11,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -44,9 +44,8 @@ public final class Notifier {
     if (!work.settings().hasReceiver()) {
       return;
     }
-    // The latest date that it is anywhere.
-    LocalDate today = LocalDate.ofInstant(now, ZoneOffset.ofHours(14));
-    LocalDate newest = newest(work.plan(), today).map(VersionId::date).orElse(LocalDate.MIN);
+
+    LocalDate newest = newest(work.plan()).map(VersionId::date).orElse(LocalDate.MIN);
     List<Judgement> days =
         work.days().stream().filter(day -> !day.date().isBefore(newest)).toList();
     boolean failed = work.failures().stream().anyMatch(day -> !day.isBefore(newest));
@@ -54,47 +53,64 @@ public final class Notifier {
     LedgerFiles files = new LedgerFiles(table, work.plan());
     Ledger ledger = files.read();
     for (Judgement day : days) {
-      ledger = ledger.after(day, today);
+      ledger = ledger.after(day, VersionId.latestDate(now));
     }
     Optional<Address> webhook = work.settings().webhook();
+    int undelivered = ledger.pending().size();
     if (webhook.isPresent()) {
-      ledger = post(work, webhook.get(), ledger.announce(), files);
+      ledger = ledger.announce();
+      // Saved before it is sent, so a killed run repeats a notification but loses none.
+      files.write(ledger);
+      undelivered = ledger.pending().size();
+      List<Notification> refused = new ArrayList<>();
+      for (Notification next : ledger.pending()) {
+        if (post(work, webhook.get(), next)) {
+          // The webhook works, so it is their own bodies that it refused, and it would again.
+          refused.forEach(
+              lost ->
+                  LOG.error(
+                      "The webhook of plan {} accepts other notifications, so that of {} on {} is dropped",
+                      work.plan(),
+                      lost.rule(),
+                      lost.date()));
+          ledger = ledger.withoutOldest(refused.size() + 1);
+          files.write(ledger);
+          refused.clear();
+          undelivered--;
+        } else {
+          refused.add(next);
+        }
+      }
     }
     files.write(ledger);
 
     if (failed || !days.isEmpty()) {
-      Metrics metrics = new Metrics(work.plan());
-      metrics.addRun(table.toString(), now, !failed, ledger);
-      current(work.plan(), today).ifPresent(metrics::addVersion);
+      Metrics metrics = new Metrics(work.plan(), work.settings().job());
+      metrics.addRun(table.toString(), now, !failed, undelivered, ledger);
+      current(work.plan()).ifPresent(metrics::addVersion);
       work.settings().metricsDirectory().ifPresent(directory -> write(work, directory, metrics));
       work.settings().pushgateway().ifPresent(gateway -> push(work, gateway, metrics));
     }
   }
 
-  /** Each notification is saved before it is sent, so a killed run repeats one but loses none. */
-  private Ledger post(Work work, Address webhook, Ledger announced, LedgerFiles files) {
-    Ledger ledger = announced;
-    while (!ledger.pending().isEmpty()) {
-      files.write(ledger);
-      String body =
-          ledger.pending().get(0).toJson(work.plan(), work.settings().sendKeys()).toString();
-      HttpRequest.Builder request =
-          webhook
-              .request("")
-              .header("Content-Type", "application/json; charset=utf-8")
-              .POST(BodyPublishers.ofString(body));
-      Optional<String> failure = courier.send(webhook, request, work.settings().timeout());
-      if (failure.isPresent()) {
-        LOG.warn(
-            "The webhook of plan {} took no notification ({}). Kept for the next run: {}",
-            work.plan(),
-            failure.get(),
-            ledger.pending().size());
-        break;
-      }
-      ledger = ledger.withFirstDelivered();
-    }
-    return ledger;
+  /** Returns whether the webhook accepted it. */
+  private boolean post(Work work, Address webhook, Notification notification) {
+    String body = notification.toJson(work.plan(), work.settings().sendKeys()).toString();
+    HttpRequest.Builder request =
+        webhook
+            .request("")
+            .header("Content-Type", "application/json; charset=utf-8")
+            .POST(BodyPublishers.ofString(body));
+    Optional<String> failure = courier.send(webhook, request, work.settings().timeout());
+    failure.ifPresent(
+        why ->
+            LOG.warn(
+                "The webhook of plan {} did not take the notification of {} on {} ({})",
+                work.plan(),
+                notification.rule(),
+                notification.date(),
+                why));
+    return failure.isEmpty();
   }
 
   private static void write(Work work, Path directory, Metrics metrics) {
@@ -117,18 +133,18 @@ public final class Notifier {
             why -> LOG.warn("The Pushgateway took no metrics of plan {} ({})", work.plan(), why));
   }
 
-  private Optional<VersionId> newest(String plan, LocalDate today) {
+  private Optional<VersionId> newest(String plan) {
     try {
-      return table.versions(plan, today).findFirst();
+      return VersionId.current(table.versions(plan));
     } catch (HotKeysException e) {
       LOG.warn("{}", e.getMessage());
       return Optional.empty();
     }
   }
 
-  private Optional<PlanVersion> current(String plan, LocalDate today) {
+  private Optional<PlanVersion> current(String plan) {
     try {
-      return newest(plan, today).map(table::read);
+      return newest(plan).map(table::read);
     } catch (HotKeysException e) {
       LOG.warn("The metrics leave out the current version. {}", e.getMessage());
       return Optional.empty();

@@ -3,35 +3,21 @@ package dev.hotkeys.publish;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.schema.VersionId;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** Which versions to expire. Whatever it says, the {@link #current} version stays. */
+/** Which versions to expire. Whatever it says, the {@link VersionId#current} version stays. */
 public interface Expiry {
 
   /** Chooses from all of a plan's versions, which come newest first and are at least one. */
   List<VersionId> choose(List<VersionId> versions);
-
-  /**
-   * The newest version, not counting those dated after tomorrow unless all are. Such a date is a
-   * slip, and its version hides all others until it is expired.
-   */
-  static Optional<VersionId> current(Collection<VersionId> newestFirst) {
-    LocalDate tomorrow = LocalDate.now(ZoneOffset.UTC).plusDays(1);
-    return newestFirst.stream()
-        .filter(id -> !id.date().isAfter(tomorrow))
-        .findFirst()
-        .or(() -> newestFirst.stream().findFirst());
-  }
 
   static Expiry before(LocalDate day) {
     return versions -> versions.stream().filter(id -> id.date().isBefore(day)).toList();
   }
 
   static Expiry keepVersions(int count) {
-    return versions -> versions.stream().skip(count).toList();
+    return versions -> versions.stream().filter(id -> !id.misdated()).skip(count).toList();
   }
 
   /**
@@ -40,15 +26,18 @@ public interface Expiry {
    */
   static Expiry keepDays(int days) {
     return versions ->
-        before(current(versions).orElseThrow().date().minusDays(days - 1L)).choose(versions);
+        VersionId.current(versions.stream())
+            .map(current -> before(current.date().minusDays(days - 1L)).choose(versions))
+            .orElse(List.of());
   }
 
   static Expiry version(String version) {
     return versions -> {
-      Optional<VersionId> kept = current(versions).filter(id -> id.version().equals(version));
+      Optional<VersionId> kept =
+          VersionId.current(versions.stream()).filter(id -> id.version().equals(version));
       if (kept.isPresent()) {
         throw HotKeysException.badInput(
-            kept.get() + " is the newest, which never expires",
+            kept.get() + " is current, and so cannot expire",
             "Run the planner or roll back, and then expire it");
       }
       List<VersionId> chosen =

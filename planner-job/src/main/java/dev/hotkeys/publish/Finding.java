@@ -11,6 +11,10 @@ public record Finding(String plan, LocalDate date, String version, Outcome outco
     this(id.plan(), id.date(), id.version(), outcome, reason);
   }
 
+  boolean rebuilt(VersionId id) {
+    return outcome == Outcome.REBUILT && version.equals(id.version());
+  }
+
   /** What was done. */
   public enum Outcome {
     /** Its manifest was written anew, and it reads again. */

@@ -2,14 +2,16 @@ package dev.hotkeys.publish;
 
 import dev.hotkeys.internal.lookup.PlanTable;
 import java.io.FileNotFoundException;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
-import org.apache.commons.io.output.ProxyOutputStream;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -53,26 +55,49 @@ public class LocalFiles extends RawLocalFileSystem {
   public FSDataOutputStream create(
       Path path, boolean overwrite, int buffer, short copies, long block, Progressable progress)
       throws IOException {
-    OutputStream file = super.create(path, overwrite, buffer, copies, block, progress);
     return new FSDataOutputStream(
-        new ProxyOutputStream(file) {
-          private @Nullable IOException failure;
+        new CheckedOutput(super.create(path, overwrite, buffer, copies, block, progress)), null);
+  }
 
-          @Override
-          protected void handleIOException(IOException e) throws IOException {
-            failure = e;
-            throw e;
-          }
+  /** Turns the {@link FSError} of a failed write into an exception, and repeats it on closing. */
+  private static final class CheckedOutput extends FilterOutputStream {
+    private @Nullable IOException failure;
 
-          @Override
-          public void close() throws IOException {
-            super.close();
-            if (failure != null) {
-              throw new IOException(path + " is incomplete", failure);
-            }
-          }
-        },
-        null);
+    CheckedOutput(OutputStream file) {
+      super(file);
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      checked(() -> out.write(value));
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      checked(() -> out.write(bytes, offset, length));
+    }
+
+    @Override
+    public void flush() throws IOException {
+      checked(out::flush);
+    }
+
+    @Override
+    public void close() throws IOException {
+      checked(out::close);
+      if (failure != null) {
+        throw new IOException("the file is incomplete", failure);
+      }
+    }
+
+    private void checked(IORunnable write) throws IOException {
+      try {
+        write.run();
+      } catch (IOException | FSError e) {
+        failure = new IOException(e);
+        throw failure;
+      }
+    }
   }
 
   @Override

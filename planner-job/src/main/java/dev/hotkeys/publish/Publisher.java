@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -57,7 +58,7 @@ public final class Publisher implements AutoCloseable {
    */
   public static Publisher open(PlanTable table, LockSetting setting) {
     PlanTable fast = LocalFiles.speedUp(table);
-    TableLock lock = TableLock.of(fast, setting);
+    TableLock lock = attempt("lock", table, () -> TableLock.of(fast, setting));
     return new Publisher(attempt("open", table, () -> TableLocation.check(fast)), lock);
   }
 
@@ -66,10 +67,22 @@ public final class Publisher implements AutoCloseable {
     return locked("publish to", hudi -> commit(hudi, unpublished));
   }
 
-  /** Adds a copy of an earlier version that becomes the plan's current one, and returns it. */
+  /**
+   * Adds a copy of an earlier version that becomes the plan's current one, and returns it. If the
+   * last rollback failed between its commit and its manifest, a rollback with no target only
+   * finishes that one.
+   */
   public PlanVersion rollBack(String plan, Rollback rollback) {
     requireVersions(plan);
-    repair(plan);
+    List<Finding> repaired = repair(plan);
+    Optional<PlanVersion> finished =
+        VersionId.current(table.versions(plan))
+            .filter(id -> repaired.stream().anyMatch(found -> found.rebuilt(id)))
+            .map(table::read)
+            .filter(version -> version.restoredFrom() != null);
+    if (finished.isPresent() && rollback instanceof Rollback.Previous) {
+      return finished.get();
+    }
     return locked("roll back", hudi -> commit(hudi, rollback.prepare(table, plan)));
   }
 
@@ -92,14 +105,16 @@ public final class Publisher implements AutoCloseable {
   }
 
   /** Rebuilds a plan's missing manifests, checks its newest versions, and logs what it finds. */
-  public void repair(String plan) {
-    for (Finding found : mend(plan, VERSIONS_TO_CHECK)) {
+  public List<Finding> repair(String plan) {
+    List<Finding> findings = mend(plan, VERSIONS_TO_CHECK);
+    for (Finding found : findings) {
       LOG.warn(
           "{}, {}: {}",
           new VersionId(plan, found.date(), found.version()),
           found.outcome(),
           found.reason());
     }
+    return findings;
   }
 
   /** As {@link #repair}, but checks every version. Oldest first. */

@@ -30,8 +30,8 @@ public record Removal(List<VersionId> versions, Map<VersionId, DataFile> files) 
     NavigableSet<VersionId> chosen = new TreeSet<>();
     if (!all.isEmpty()) {
       chosen.addAll(expiry.choose(new ArrayList<>(all.descendingSet())));
-      Expiry.current(all.descendingSet()).ifPresent(chosen::remove);
-      Expiry.current(visible).ifPresent(chosen::remove);
+      VersionId.current(all.descendingSet().stream()).ifPresent(chosen::remove);
+      VersionId.current(visible.stream()).ifPresent(chosen::remove);
     }
     files.keySet().retainAll(chosen);
     return new Removal(List.copyOf(chosen), files);

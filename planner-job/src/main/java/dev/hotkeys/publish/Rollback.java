@@ -25,7 +25,7 @@ public sealed interface Rollback {
 
   /** The unpublished version that does the rollback. */
   default PlanVersion prepare(PlanTable table, String plan) {
-    List<VersionId> versions = table.versions(plan).toList();
+    List<VersionId> versions = table.versions(plan, PlanTable.LAST_DAY).toList();
     VersionId target = choose(table, plan, versions);
     VersionId current = versions.get(0);
     if (target.equals(current)) {

@@ -1,16 +1,23 @@
 package dev.hotkeys.run;
 
+import dev.hotkeys.HotKey;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.decide.Decider;
 import dev.hotkeys.decide.Verdict;
+import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.profile.SideProfile;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Partner;
 import dev.hotkeys.schema.PlanVersion;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
 
 /** A day whose own side has been profiled, and that waits for its partner's profile. */
 record Measured(CheckedPlan plan, LocalDate day, Input input, SideProfile profile) {
@@ -32,7 +39,9 @@ record Measured(CheckedPlan plan, LocalDate day, Input input, SideProfile profil
                 input.description(),
                 input.path(),
                 input.table(),
-                input.key(),
+                IntStream.range(0, input.key().size())
+                    .mapToObj(position -> withUnknownTexts(position, verdict.keys()))
+                    .toList(),
                 input.unknownValues(),
                 profile.sample().orElse(null)),
             profile.totals(),
@@ -43,6 +52,32 @@ record Measured(CheckedPlan plan, LocalDate day, Input input, SideProfile profil
             verdict.keys(),
             partner.filter(side -> side.rows() == 0).map(side -> emptyPartner()).stream()
                 .toList()));
+  }
+
+  private Input.KeyPart withUnknownTexts(int position, List<HotKey> keys) {
+    DataType type = profile.keyTypes().get(position);
+    Set<Object> unknown =
+        input.unknownValues().stream()
+            .flatMap(text -> comparable(text, type).stream())
+            .collect(Collectors.toSet());
+    List<String> texts =
+        keys.stream()
+            .map(key -> key.key().get(position))
+            .filter(
+                text ->
+                    text != null && comparable(text, type).filter(unknown::contains).isPresent())
+            .distinct()
+            .toList();
+    Input.KeyPart part = input.key().get(position);
+    return new Input.KeyPart(
+        part.expression(), part.type(), part.signature(), part.columns(), texts);
+  }
+
+  /** An object that is equal for the texts of two values exactly where a join finds those equal. */
+  private static Optional<Object> comparable(String text, DataType type) {
+    return KeyTypes.fromText(text, type)
+        .map(literal -> KeyTypes.comparable(literal).eval(null))
+        .map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
   }
 
   private Partner summarize(String description, Optional<SideProfile> side) {

@@ -29,7 +29,7 @@ final class PastDays implements History {
 
   PastDays(PlanTable table, String plan) {
     try {
-      for (VersionId id : table.versions(plan).toList()) {
+      for (VersionId id : table.versions(plan, PlanTable.LAST_DAY).toList()) {
         days.putIfAbsent(id.date(), () -> read.computeIfAbsent(id, any -> read(table, id)));
       }
     } catch (HotKeysException e) {

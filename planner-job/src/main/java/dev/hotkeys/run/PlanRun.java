@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -40,16 +41,38 @@ public final class PlanRun {
       boolean dryRun,
       Consumer<Outcome> receiver) {
     PlanTable table = PlanTable.open(spark.sessionState().newHadoopConf(), settings.table().text());
-    Map<String, Watch> watches = new TreeMap<>();
-    settings.plans().forEach(plan -> watches.put(plan.name(), new Watch(table, plan)));
+    Map<String, Watch> watches = watches(table, settings);
     try (Publisher publisher = dryRun ? null : Publisher.open(table, settings.lock())) {
       PlanRun run = new PlanRun(publisher, watches);
       Planner.plan(spark, settings.plans(), days, outcome -> receiver.accept(run.settle(outcome)));
+    } catch (RuntimeException | Error e) {
+      watches.values().forEach(watch -> watch.failed(days.get(days.size() - 1)));
+      throw e;
+    } finally {
+      if (!dryRun) {
+        deliver(table, watches);
+      }
     }
-    if (!dryRun) {
-      Notifier notifier = new Notifier(table);
-      watches.values().forEach(watch -> notifier.deliver(watch.work(), Instant.now()));
-    }
+  }
+
+  /** Delivers the metrics of a run that failed before it had a Spark session. */
+  public static void reportFailedStart(
+      Configuration hadoop, PlannerSettings settings, LocalDate lastDay) {
+    PlanTable table = PlanTable.open(hadoop, settings.table().text());
+    Map<String, Watch> watches = watches(table, settings);
+    watches.values().forEach(watch -> watch.failed(lastDay));
+    deliver(table, watches);
+  }
+
+  private static Map<String, Watch> watches(PlanTable table, PlannerSettings settings) {
+    Map<String, Watch> watches = new TreeMap<>();
+    settings.plans().forEach(plan -> watches.put(plan.name(), new Watch(table, plan)));
+    return watches;
+  }
+
+  private static void deliver(PlanTable table, Map<String, Watch> watches) {
+    Notifier notifier = new Notifier(table);
+    watches.values().forEach(watch -> notifier.deliver(watch.work(), Instant.now()));
   }
 
   private Outcome settle(Outcome decided) {

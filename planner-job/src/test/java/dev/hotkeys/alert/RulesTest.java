@@ -3,6 +3,7 @@ package dev.hotkeys.alert;
 import static dev.hotkeys.alert.MadeUp.rows;
 import static dev.hotkeys.alert.MadeUp.share;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.hotkeys.schema.Alert;
@@ -120,7 +121,9 @@ class RulesTest {
   @Test
   void anotherKeyOrASinceDateStartsAfresh() {
     firing(20, day -> share(0.4));
-    assertThat(only(share(0.4).keyedOn("other")).baseline()).isNull();
+    assertThat(past.next(share(0.4).keyedOn("other")).alerts())
+        .extracting(Alert::rule, Alert::baseline)
+        .containsExactly(tuple("unknown-share", null), tuple("plan-redefined", null));
 
     past = new MadeUp.Past("baseline.since = 2026-01-15");
     firing(10, day -> share(0.01));

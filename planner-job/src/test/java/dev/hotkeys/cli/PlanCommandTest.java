@@ -133,6 +133,7 @@ class PlanCommandTest {
     "--date 2026-07-18 --to 2026-07-19, cannot be combined",
     "--from 0026-07-18 --to 2026-07-18, more than 3660 days",
     "--date +12026-07-18, Use a year",
+    "--date 2962-07-17, is in the future",
     "--plan event, Its plans are events",
     "--fail-on info, --fail-on"
   })
@@ -158,6 +159,48 @@ class PlanCommandTest {
     Cli wrong = Cli.runOnSpark("profile", file, "--key", "product");
     assertThat(wrong.status()).isEqualTo(2);
     assertThat(wrong.err()).contains("error: --key: key 'product'", "The columns are id, n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "double(-1) | -1",
+        "float(0) | -0.0",
+        "cast(-1 AS decimal(9,2)) | -1",
+        "bigint(0) | 00",
+        "timestamp_ntz'1970-01-01 00:00:00' | 1970-01-01"
+      })
+  void anUnknownValueIsNoPlaceholderHoweverItsTypeSpellsIt(String key, String unknown)
+      throws IOException {
+    String plan =
+        "typed { key = k, thresholds.rows = 2, unknown-values = %s, %s }"
+            .formatted(quoted(unknown), sql("SELECT " + key + " k FROM range(9)"));
+    JsonNode version = plan(plan, "--dry-run", "--json").json().get(0);
+    assertThat(version.get("unknown_rows").asLong()).isEqualTo(9);
+    assertThat(version.at("/keys/0/hot").asBoolean()).isTrue();
+    assertThat(version.get("alerts").findValuesAsText("rule")).doesNotContain("placeholder-key");
+  }
+
+  @Test
+  void anotherPlanUnderTheSameNameIsNoticed() throws IOException {
+    String other = "events { key = id, %s }".formatted(sql("SELECT * FROM range(9)"));
+    assertThat(plan(events, "--date", "2026-07-17").out()).doesNotContain("plan-redefined");
+    assertThat(plan(other, "--date", "2026-07-17").out())
+        .contains("warn plan-redefined: Plan events on 2026-07-17 has another source than");
+    assertThat(plan(other, "--date", "2026-07-18").out()).doesNotContain("plan-redefined");
+    assertThat(plan(events.replace("key = id", "key = n"), "--date", "2026-07-19").out())
+        .contains("has another source and key than");
+  }
+
+  @Test
+  void aRunThatCannotOpenItsTableSaysSoInItsMetrics() throws IOException {
+    String watched = events + "\nevents.alerts.metrics.directory = " + quoted(folder);
+    Files.writeString(Files.createDirectories(table).resolve("other-data"), "");
+    assertThat(plan(watched, "--date", "2026-07-17").status()).isEqualTo(2);
+    assertThat(folder.resolve("hotkeys.events.prom"))
+        .content()
+        .contains("hotkeys_last_run_success{plan=\"events\"} 0");
   }
 
   private Cli plan(String plans, Object... arguments) throws IOException {

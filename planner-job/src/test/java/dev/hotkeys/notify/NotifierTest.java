@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterEach;
@@ -173,6 +174,39 @@ class NotifierTest {
   void theBodyHasTheFieldsThatTheDocsShow() {
     night(0, share(0.32));
     Docs.assertHasFields(receiver.accepted.get(0), "docs/alerts.md");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"400", "403", "413", "422"})
+  void aRefusedBodyHoldsUpNoOtherAndIsCounted(int refusal) {
+    settings += "metrics.directory = " + quoted(folder);
+    Path metrics = folder.resolve("hotkeys.events.prom");
+    String undelivered = "hotkeys_undelivered_notifications{plan=\"events\"} ";
+    receiver.refusedText = "[ERROR]";
+    receiver.refusal = refusal;
+    night(0, share(0.32));
+    assertThat(metrics).content().contains(undelivered + 1);
+    night(1, share(0.01).key("alice", 50_000));
+    assertThat(receiver.heard())
+        .containsExactly("recovered unknown-share 2026-01-06", "firing new-hot-key 2026-01-06");
+    assertThat(metrics).content().contains(undelivered + 1);
+    night(2, share(0.01));
+    assertThat(metrics).content().contains(undelivered + 0);
+  }
+
+  @Test
+  void twoJobsInOneFolderShareNoSeries() throws IOException {
+    List<String> series = new ArrayList<>();
+    for (String job : List.of("hotkeys", "other")) {
+      settings = "metrics { directory = %s, job = %s }".formatted(quoted(folder), job);
+      night(0, share(0.32));
+      Files.readAllLines(folder.resolve(job + ".events.prom")).stream()
+          .filter(line -> !line.startsWith("#"))
+          .forEach(line -> series.add(line.substring(0, line.lastIndexOf(' '))));
+    }
+    assertThat(series)
+        .doesNotHaveDuplicates()
+        .contains("hotkeys_last_run_success{plan=\"events\",job=\"other\"}");
   }
 
   private void night(int day, MadeUp version) {

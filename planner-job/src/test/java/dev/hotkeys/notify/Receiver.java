@@ -22,6 +22,11 @@ public final class Receiver implements AutoCloseable {
   final List<Request> requests = new CopyOnWriteArrayList<>();
   public final List<JsonNode> accepted = new CopyOnWriteArrayList<>();
   public volatile int status = 200;
+
+  /** A body that holds this text gets {@link #refusal} for its status. */
+  volatile String refusedText = "nothing is refused";
+
+  volatile int refusal = 400;
   private final HttpServer server;
 
   public Receiver() {
@@ -36,12 +41,13 @@ public final class Receiver implements AutoCloseable {
           String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
           String authorization = exchange.getRequestHeaders().getFirst("Authorization");
           requests.add(new Request(exchange.getRequestURI().toString(), authorization, body));
-          if (status == 200 && exchange.getRequestMethod().equals("POST")) {
+          int answer = body.contains(refusedText) ? refusal : status;
+          if (answer == 200 && exchange.getRequestMethod().equals("POST")) {
             accepted.add(PlanJson.MAPPER.readTree(body));
           }
-          if (status != NO_ANSWER) {
+          if (answer != NO_ANSWER) {
             exchange.getResponseHeaders().add("Location", "/elsewhere");
-            exchange.sendResponseHeaders(status, 0);
+            exchange.sendResponseHeaders(answer, 0);
             exchange.getResponseBody().write(SECRET.getBytes(UTF_8));
             exchange.close();
           }

@@ -25,16 +25,39 @@ public record Input(
   }
 
   /**
+   * Whether this text of the key's part at {@code position} is null or a configured unknown value.
+   * No other key value may be logged.
+   */
+  public boolean isNullOrUnknown(int position, @Nullable String text) {
+    return text == null
+        || unknownValues.contains(text)
+        || key.get(position).unknownTexts().contains(text);
+  }
+
+  /**
    * One part of the key.
    *
    * @param expression the SQL as configured
    * @param type its Spark SQL type, such as {@code string} or {@code decimal(9,2)}
    * @param signature the expression in a normal form, to compare with a query's keys
    * @param columns the source columns that it reads, in lower case and sorted
+   * @param unknownTexts this part's texts, among the version's keys, that equal a configured
+   *     unknown value: {@code -1.0} in a {@code double} for {@code -1}
    */
-  public record KeyPart(String expression, String type, String signature, List<String> columns) {
+  public record KeyPart(
+      String expression,
+      String type,
+      String signature,
+      List<String> columns,
+      List<String> unknownTexts) {
     public KeyPart {
       columns = List.copyOf(columns);
+      // The field is optional in format 1.
+      unknownTexts = unknownTexts == null ? List.of() : List.copyOf(unknownTexts);
+    }
+
+    public KeyPart(String expression, String type, String signature, List<String> columns) {
+      this(expression, type, signature, columns, List.of());
     }
   }
 

@@ -78,10 +78,20 @@ public final class PlanTable {
   }
 
   /**
-   * A plan's versions dated on or before {@code day}, newest first. It lists one month at a time,
-   * as the stream is consumed.
+   * The versions dated on or before {@code day} that are not misdated, newest first. The first is
+   * current on that day.
    */
   public Stream<VersionId> versions(String plan, LocalDate day) {
+    return list(plan, day).filter(id -> !id.misdated());
+  }
+
+  /** All of a plan's versions, misdated ones included, newest first. */
+  public Stream<VersionId> versions(String plan) {
+    return list(plan, LAST_DAY);
+  }
+
+  /** Lists one month at a time, as the stream is consumed. */
+  private Stream<VersionId> list(String plan, LocalDate day) {
     String folder = TableLayout.manifests(plan);
     String lastMonth = YearMonth.from(day).toString();
     return names(folder)
@@ -94,11 +104,6 @@ public final class PlanTable {
                     .filter(id -> YearMonth.from(id.date()).toString().equals(month))
                     .sorted(Comparator.reverseOrder()))
         .filter(id -> !id.date().isAfter(day));
-  }
-
-  /** All of a plan's versions, newest first. */
-  public Stream<VersionId> versions(String plan) {
-    return versions(plan, LAST_DAY);
   }
 
   public Optional<VersionId> find(String plan, String version) {
