@@ -1,5 +1,6 @@
 package dev.hotkeys;
 
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A failure that a user can act on. Its message gives the problem and then the remedy. */
@@ -7,12 +8,14 @@ public final class HotKeysException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final String problem;
+  private final String remedy;
   private final boolean badInput;
 
   private HotKeysException(
       String problem, String remedy, boolean badInput, @Nullable Throwable cause) {
     super(problem + ". " + remedy + ".", cause);
     this.problem = problem;
+    this.remedy = remedy;
     this.badInput = badInput;
   }
 
@@ -32,6 +35,11 @@ public final class HotKeysException extends RuntimeException {
 
   public static HotKeysException failed(String problem, String remedy, Throwable cause) {
     return new HotKeysException(problem, remedy, false, cause);
+  }
+
+  /** The same kind of failure, with its problem and remedy edited and with another cause. */
+  public HotKeysException reworded(UnaryOperator<String> edit, Throwable cause) {
+    return new HotKeysException(edit.apply(problem), edit.apply(remedy), badInput, cause);
   }
 
   /** The message without its remedy. */

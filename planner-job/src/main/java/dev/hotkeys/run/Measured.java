@@ -4,6 +4,7 @@ import dev.hotkeys.HotKey;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.decide.Decider;
 import dev.hotkeys.decide.Verdict;
+import dev.hotkeys.internal.lookup.SqlLiterals;
 import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.profile.SideProfile;
 import dev.hotkeys.schema.Alert;
@@ -28,8 +29,7 @@ record Measured(CheckedPlan plan, LocalDate day, Input input, SideProfile profil
     Verdict verdict = Decider.decide(profile.joinedTo(partnerProfile), settings.policy());
     Optional<Partner> partner =
         plan.partner().map(source -> summarize(source.description(), partnerProfile));
-    return new Outcome.Planned(
-        settings,
+    PlanVersion version =
         new PlanVersion(
             settings.name(),
             day,
@@ -50,8 +50,8 @@ record Measured(CheckedPlan plan, LocalDate day, Input input, SideProfile profil
             verdict.promise(),
             verdict.capsHit(),
             verdict.keys(),
-            partner.filter(side -> side.rows() == 0).map(side -> emptyPartner()).stream()
-                .toList()));
+            partner.filter(side -> side.rows() == 0).map(side -> emptyPartner()).stream().toList());
+    return new Outcome.Planned(settings, SqlLiterals.hideSecrets(version));
   }
 
   private Input.KeyPart withUnknownTexts(int position, List<HotKey> keys) {

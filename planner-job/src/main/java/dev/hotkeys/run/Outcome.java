@@ -3,6 +3,7 @@ package dev.hotkeys.run;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.source.SourceSecrets;
 import java.time.LocalDate;
 import java.util.List;
 
@@ -53,6 +54,10 @@ public sealed interface Outcome {
 
   /** The plan could not be made or published. One that fails its check has a single outcome. */
   record Failed(PlanSettings plan, LocalDate date, Exception cause) implements Outcome {
+    public Failed {
+      cause = SourceSecrets.inCalls(plan).redactFailure(cause);
+    }
+
     @Override
     public List<Alert> alerts() {
       return List.of();

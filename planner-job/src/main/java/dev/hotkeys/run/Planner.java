@@ -3,6 +3,7 @@ package dev.hotkeys.run;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.source.Source;
+import dev.hotkeys.source.SourceSecrets;
 import java.time.LocalDate;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ public final class Planner {
         source -> opened.computeIfAbsent(source.identity(), any -> Source.open(spark, source));
     List<CheckedPlan> checked = new ArrayList<>();
     for (PlanSettings plan : plans) {
+      SourceSecrets.inCalls(plan).hideInSparkLog();
       try {
         checked.add(CheckedPlan.check(plan, days, sources));
       } catch (Exception e) { // Scala throws checked exceptions undeclared.

@@ -1,6 +1,7 @@
 package dev.hotkeys.source;
 
 import dev.hotkeys.config.Setting;
+import dev.hotkeys.internal.lookup.SqlLiterals;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,7 +22,11 @@ public final class RowExpressions {
    * @param role what the setting is called in a message
    */
   public static Expression resolve(Dataset<Row> rows, String role, Setting sql) {
-    String subject = role + " '" + StringUtils.abbreviate(sql.text(), MAX_SHOWN_LENGTH) + "'";
+    String subject =
+        role
+            + " '"
+            + StringUtils.abbreviate(new SqlLiterals(sql.text()).hideSecrets(), MAX_SHOWN_LENGTH)
+            + "'";
     LogicalPlan selected;
     try {
       selected = rows.selectExpr(sql.text()).queryExecution().analyzed();

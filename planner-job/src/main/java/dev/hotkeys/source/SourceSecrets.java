@@ -2,14 +2,19 @@ package dev.hotkeys.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hotkeys.HotKeysException;
+import dev.hotkeys.config.PlanSettings;
+import dev.hotkeys.config.Setting;
+import dev.hotkeys.config.SideSettings;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.lookup.SqlLiterals;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
@@ -18,25 +23,11 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  *
  * @param values longest first, so that none is cut short by one that it contains
  */
-record SourceSecrets(List<String> values) {
-  /** A DATE, TIMESTAMP or INTERVAL literal, or a date placeholder with at most a time after it. */
-  private static final String DATE =
-      "\\b(?i:date|timestamp\\w{0,4}|interval)\\s*+(?:'[\\d :.T+-]*+'|\"[\\d :.T+-]*+\")"
-          + "|['\"]\\{date(?::[^{}'\"]++)?}(?:[ T]\\d\\d:[\\d:.]++)?['\"]";
-
-  /** Matches a quoted name or a date, which stay; a comment; a raw string; or any other string. */
-  private static final Pattern SQL_QUOTE =
-      Pattern.compile(
-          "(?s)(`[^`]*+`|"
-              + DATE
-              + ")|(--[^\\r\\n]*+|/\\*.*?\\*/)"
-              + "|(?:\\b[rR])('[^']*+'|\"[^\"]*+\")"
-              + "|('(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")");
-
+public record SourceSecrets(List<String> values) {
   /** A shorter text in a query is no password, and would be found all over a message. */
   private static final int MIN_TEXT_LENGTH = 6;
 
-  SourceSecrets {
+  public SourceSecrets {
     values =
         values.stream()
             .filter(value -> !value.isEmpty())
@@ -45,22 +36,66 @@ record SourceSecrets(List<String> values) {
             .toList();
   }
 
+  /** The literals of the hash and cipher calls in any of a plan's SQL. */
+  public static SourceSecrets inCalls(PlanSettings plan) {
+    List<Setting> sql = new ArrayList<>(List.of(plan.rowCost()));
+    for (SideSettings side :
+        Stream.concat(
+                Stream.of(plan.side()),
+                plan.partner().map(PlanSettings.PartnerSettings::side).stream())
+            .toList()) {
+      sql.addAll(side.key());
+      side.payloadBytes().ifPresent(sql::add);
+      side.source().filter().ifPresent(sql::add);
+      side.source().dateColumn().ifPresent(sql::add);
+      if (side.source().kind() == SourceSettings.Kind.SQL) {
+        sql.add(side.source().location());
+      }
+    }
+    return new SourceSecrets(
+        sql.stream()
+            .flatMap(setting -> new SqlLiterals(setting.text()).secrets().stream())
+            .flatMap(SourceSecrets::spellings)
+            .toList());
+  }
+
+  /** How a message may spell a literal. A short one is known only by what stands around it. */
+  private static Stream<String> spellings(String literal) {
+    String text = StringUtils.strip(literal, "'\"");
+    // As Spark prints it once it has become the bytes of a cipher's key.
+    String bytes = HexFormat.of().formatHex(text.getBytes(UTF_8));
+    return text.length() >= MIN_TEXT_LENGTH
+        ? Stream.of(text, bytes)
+        : Stream.of("'%s'", "(%s)", "(%s,", ", %s)", ", %s,")
+            .flatMap(around -> Stream.of(around.formatted(text), around.formatted("0x" + bytes)))
+            .filter(any -> !text.isEmpty());
+  }
+
+  /** Keeps them out of Spark's log, from now on. */
+  public void hideInSparkLog() {
+    SparkLog.hide(this);
+  }
+
+  /** The failure as it may be shown. */
+  public Exception redactFailure(Exception failure) {
+    Exception printable = (Exception) redact(failure);
+    return printable != failure && failure instanceof HotKeysException known
+        ? known.reworded(this::redact, printable)
+        : printable;
+  }
+
   static SourceSecrets of(SourceSettings settings) {
     List<String> values = new ArrayList<>(Secrets.find(settings.location().text()));
     if (settings.kind() == SourceSettings.Kind.SQL) {
-      SQL_QUOTE
+      SqlLiterals.SQL_QUOTE
           .matcher(settings.location().text())
           .results()
           .map(found -> found.group(3) == null ? found.group(4) : found.group(3))
           .filter(Objects::nonNull)
           .map(quoted -> quoted.substring(1, quoted.length() - 1))
           .filter(text -> text.length() >= MIN_TEXT_LENGTH)
-          .forEach(
-              text -> {
-                values.add(text);
-                // As Spark prints it once it has become the bytes of a cipher's key.
-                values.add(HexFormat.of().formatHex(text.getBytes(UTF_8)));
-              });
+          .flatMap(SourceSecrets::spellings)
+          .forEach(values::add);
     }
     settings.filter().ifPresent(filter -> values.addAll(Secrets.find(filter.text())));
     settings
@@ -73,7 +108,7 @@ record SourceSecrets(List<String> values) {
 
   /** A query without its comments and texts, since any of them may hold a function's password. */
   static String withoutTexts(String sql) {
-    return SQL_QUOTE
+    return SqlLiterals.SQL_QUOTE
         .matcher(sql)
         .replaceAll(
             found -> found.group(1) != null ? "$1" : found.group(2) != null ? " " : "'***'");

@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The configuration that is printed for a hot key, read back as HOCON. */
 class PlanBlockTest {
@@ -112,8 +114,13 @@ class PlanBlockTest {
     assertThat(plan.getString("source.path")).isEqualTo("file:" + path);
   }
 
-  @Test
-  void saysWhatTheLogDoesNotShowAndKeepsLiteralsOut() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "aes_encrypt(string(e.k), 'hunter2hunter2!!', 'ECB')",
+        "binary(sha2(concat(string(e.k), 'hunter2'), 256))"
+      })
+  void saysWhatTheLogDoesNotShowAndKeepsLiteralsOut(String key) {
     files("e", folder.resolve("monday"), "SELECT * FROM events");
     files("e", folder.resolve("tuesday"), "SELECT * FROM events WHERE false");
     spark.read().parquet(folder + "/*day").createOrReplaceTempView("e");
@@ -123,7 +130,9 @@ class PlanBlockTest {
                 folder,
                 spark,
                 "SELECT work(v), text FROM e LEFT JOIN products p"
-                    + " ON aes_encrypt(string(e.k), 'hunter2hunter2!!', 'ECB') = binary(string(p.k))"),
+                    + " ON "
+                    + key
+                    + " = binary(string(p.k))"),
             "join");
     assertThat(join.toString())
         .doesNotContain("hunter2", "68756E74")

@@ -53,6 +53,22 @@ public record PlanVersion(
         plan, day, "", version, input, totals, partner, policy, promise, capsHit, keys, alerts);
   }
 
+  public PlanVersion withInputs(Input own, @Nullable Partner other) {
+    return new PlanVersion(
+        plan,
+        date,
+        version,
+        restoredFrom,
+        own,
+        totals,
+        other,
+        policy,
+        promise,
+        capsHit,
+        keys,
+        alerts);
+  }
+
   public PlanVersion withAlerts(List<Alert> judged) {
     return with(version, restoredFrom, judged);
   }

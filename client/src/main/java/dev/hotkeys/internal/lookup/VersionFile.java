@@ -1,5 +1,6 @@
 package dev.hotkeys.internal.lookup;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.format.TableLayout;
 import dev.hotkeys.internal.format.TableRows;
@@ -30,11 +31,13 @@ public final class VersionFile {
       if (!version.id().equals(id)) {
         throw new IOException("its file holds " + version.id());
       }
-      return version;
+      // Format 1 does not require a writer to have hidden them.
+      return SqlLiterals.hideSecrets(version);
     } catch (HotKeysException newerFormat) {
       throw newerFormat;
-    } catch (RuntimeException e) {
-      throw new IOException("its file is damaged: " + e, e);
+    } catch (JsonProcessingException | RuntimeException e) {
+      // The exception's message may quote a key.
+      throw new IOException("its file is damaged (" + e.getClass().getSimpleName() + ")");
     }
   }
 }

@@ -48,13 +48,13 @@ record Site(LogicalPlan operator, Side side, LogicalPlan input, List<KeyLineage>
     return match(
         plan,
         (part, key) ->
-            KeyLineage.signature(key.last()).equals(part.signature())
+            KeyLineage.matches(key.last(), part)
                 && key.origin().filter(leaf -> Sources.isSourceOf(leaf, plan)).isPresent());
   }
 
   /** For a marked input: the plan's expression or, failing that, one over the same columns. */
   Optional<List<Integer>> matchByName(Input plan) {
-    return matchForm(plan, (part, form) -> KeyLineage.signature(form).equals(part.signature()))
+    return matchForm(plan, (part, form) -> KeyLineage.matches(form, part))
         .or(() -> matchForm(plan, (part, form) -> KeyLineage.columns(form).equals(part.columns())));
   }
 

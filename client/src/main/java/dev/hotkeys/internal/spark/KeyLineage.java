@@ -1,5 +1,6 @@
 package dev.hotkeys.internal.spark;
 
+import dev.hotkeys.internal.lookup.SqlLiterals;
 import dev.hotkeys.schema.Input.KeyPart;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -93,6 +94,14 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
 
   public Expression last() {
     return forms.get(forms.size() - 1);
+  }
+
+  /** Whether a query's key is this part of a plan's key, whose literals may be hidden. */
+  public static boolean matches(Expression key, KeyPart part) {
+    String signature = signature(key);
+    return signature.equals(part.signature())
+        || (part.signature().contains("***")
+            && new SqlLiterals(signature).hideAll().equals(part.signature()));
   }
 
   /** The expression with no trace of ids, letter case or the conversions that a join adds. */

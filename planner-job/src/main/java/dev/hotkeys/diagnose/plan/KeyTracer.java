@@ -1,6 +1,7 @@
 package dev.hotkeys.diagnose.plan;
 
 import dev.hotkeys.diagnose.log.Operator;
+import dev.hotkeys.internal.lookup.SqlLiterals;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -87,7 +88,7 @@ final class KeyTracer {
         i++;
       }
       steps = 0;
-      Optional<String> sql = sql(item);
+      Optional<String> sql = sql(item).filter(text -> new SqlLiterals(text).secrets().isEmpty());
       exact &= sql.isPresent();
       parts.add(sql.isPresent() ? sql.get() : columnsOf(item));
     }

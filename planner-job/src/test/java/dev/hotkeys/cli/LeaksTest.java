@@ -1,0 +1,196 @@
+package dev.hotkeys.cli;
+
+import static dev.hotkeys.run.Plans.quoted;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hotkeys.Decision;
+import dev.hotkeys.HotKeys;
+import dev.hotkeys.benchmarks.table.LocalTable;
+import dev.hotkeys.internal.format.PlanJson;
+import dev.hotkeys.internal.match.Installation;
+import dev.hotkeys.run.Plans;
+import dev.hotkeys.schema.PlanVersion;
+import dev.hotkeys.source.SparkLog;
+import dev.hotkeys.testing.Cli;
+import dev.hotkeys.testing.TestSpark;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What must stay out of tables, reports and logs: the literals of hash calls, and key values. */
+class LeaksTest {
+  private static final String PEPPER = "pepper0123456789";
+  private static final String[] SPELLINGS = {
+    PEPPER,
+    HexFormat.of().withUpperCase().formatHex(PEPPER.getBytes(UTF_8)),
+    DigestUtils.md5Hex(PEPPER),
+    "987654321"
+  };
+
+  @TempDir Path folder;
+  private String events;
+
+  @BeforeEach
+  void writeEvents() {
+    events = folder.resolve("events").toString();
+    TestSpark.shared()
+        .range(0, 100, 1, 1)
+        .selectExpr("if(id < 60, 'alice', string(id)) k")
+        .write()
+        .parquet(events);
+    withFunction(TestSpark.shared());
+  }
+
+  private static SparkSession withFunction(SparkSession spark) {
+    spark
+        .udf()
+        .register(
+            "sign_with", (String text, String key) -> text + key.length(), DataTypes.StringType);
+    return spark;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sha2(concat(k, 'PEPPER'), 256)",
+        "hex(hash(k, \"PEPPER\"))",
+        "nullif(k, md5('PEPPER'))",
+        "xxhash64(k, 987654321)",
+        "sign_with(k, 'PEPPER')"
+      })
+  void aLiteralInAHashCallIsNotStoredAndTheKeyStillMatches(String template) throws IOException {
+    String key = template.replace("PEPPER", PEPPER);
+    Cli run = plan(key, "source.filter = " + quoted(key + " IS NOT NULL AND k <> 'bob'"));
+    assertThat(run.status()).as(run.err()).isZero();
+    assertThat(run.toString()).contains("k <> 'bob'").doesNotContain(SPELLINGS);
+    String stored =
+        TestSpark.shared()
+            .read()
+            .parquet(table().dataFile(table().readAll().get(0)).toString())
+            .toJSON()
+            .collectAsList()
+            .toString();
+    assertThat(stored).contains("signature").doesNotContain(SPELLINGS);
+    assertAutomaticModeRewrites(key);
+  }
+
+  @Test
+  void oneThatATableAlreadyHoldsIsNotShownAndStillMatches() throws IOException {
+    String key = "sha2(concat(k,'" + PEPPER + "'),256)";
+    PlanVersion planned =
+        Plans.plan(
+            "source.path = " + quoted(events), "key = " + quoted(key), "thresholds.rows = 50");
+    ObjectNode json = PlanJson.toJson(planned).put("plan", "events");
+    ((ObjectNode) json.at("/input/key/0")).put("expression", key).put("signature", key);
+    table().publish(PlanJson.fromJson(json));
+
+    Path page = folder.resolve("report.html");
+    assertThat(Cli.onPlan("report", table().root(), "events", "--out", page).status()).isZero();
+    assertThat(page).content().doesNotContain(SPELLINGS);
+    assertThat(Cli.onPlan("show", table().root(), "events", "--json").out())
+        .contains("sha2(concat(k,'***'),256)")
+        .doesNotContain(SPELLINGS);
+    assertAutomaticModeRewrites(key);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sha2(concat(kk, 'PEPPER'), 256)",
+        "sha2(concat(k, 'PEPPER'), array(1))",
+        "sha2(concat(k, 'PEPPER'), array(1)) || md5('zqx')",
+        "sha2(concat(k, 'zqx'), array(1))",
+        "array(md5('PEPPER'))",
+        "md5(string(int(k || 'PEPPER') + raise_error('PEPPER')))"
+      })
+  void anErrorDoesNotRepeatIt(String template) throws IOException {
+    Cli run = plan(template.replace("PEPPER", PEPPER), "");
+    assertThat(run.status()).isNotZero();
+    assertThat(run.toString()).contains("error: ").doesNotContain(SPELLINGS).doesNotContain("zqx");
+  }
+
+  @Test
+  void theLogHoldsNeitherTheLiteralNorAKeyValue() throws IOException {
+    StringWriter log = new StringWriter();
+    LoggerContext context = LoggerContext.getContext(false);
+    var root = context.getConfiguration().getRootLogger();
+    var appender = WriterAppender.newBuilder().setName("leaks").setTarget(log).build();
+    var others = List.copyOf(root.getAppenders().values());
+    Level before = root.getLevel();
+    appender.start();
+    others.forEach(other -> root.removeAppender(other.getName()));
+    root.addAppender(appender, Level.INFO, null);
+    root.setLevel(Level.INFO);
+    context.updateLoggers();
+    SparkLog.redact();
+    try {
+      String partner =
+          "partner { source.path = %s, key = k, unique = true }".formatted(quoted(events));
+      Cli run =
+          plan(
+              "if(md5(k || 'pepper-of-the-key') = '', '', k)",
+              "source.filter = " + quoted("md5(k || '" + PEPPER + "') <> ''") + "\n" + partner);
+      assertThat(run.out()).contains("alice");
+      assertThat(run.err()).doesNotContain("alice");
+      assertThat(
+              HotKeys.open(TestSpark.shared(), table().root().toString())
+                  .plan("events")
+                  .lookup("alice"))
+          .isPresent();
+    } finally {
+      root.removeAppender("leaks");
+      others.forEach(other -> root.addAppender(other, null, null));
+      root.setLevel(before);
+      context.updateLoggers();
+    }
+    assertThat(log.toString())
+        .contains("Post-Scan Filters")
+        .doesNotContain("alice", "pepper-of-the-key")
+        .doesNotContain(SPELLINGS);
+  }
+
+  private void assertAutomaticModeRewrites(String key) {
+    SparkSession spark = withFunction(TestSpark.fresh());
+    spark.conf().set("spark.hotkeys.table", table().root().toString());
+    spark.conf().set("spark.hotkeys.auto", true);
+    spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+    Installation.ensure(spark);
+    Dataset<Row> left = spark.read().parquet(events).selectExpr(key + " AS key");
+    Dataset<Row> right =
+        spark
+            .range(9)
+            .selectExpr("cast(id AS " + left.schema().apply(0).dataType().sql() + ") AS key");
+    assertThat(HotKeys.explain(left.join(right, "key", "full"))).anyMatch(Decision::rewritten);
+  }
+
+  private LocalTable table() {
+    return new LocalTable(folder.resolve("table"));
+  }
+
+  private Cli plan(String key, String more) throws IOException {
+    Path conf =
+        Files.writeString(
+            folder.resolve("test.conf"),
+            "hotkeys { table = %s, plans.events { source.path = %s, key = %s, thresholds.rows = 50\n%s\n} }"
+                .formatted(quoted(table().root()), quoted(events), quoted(key), more));
+    return Cli.runOnSpark("plan", "--conf", conf, "--json", "--debug");
+  }
+}
