@@ -1,6 +1,7 @@
 package dev.hotkeys.benchmarks;
 
 import static dev.hotkeys.benchmarks.Bench.check;
+import static org.apache.spark.sql.functions.desc;
 
 import dev.hotkeys.HotKey;
 import dev.hotkeys.benchmarks.Bench.Timing;
@@ -13,36 +14,35 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The planner's pass against the scan that it cannot avoid, and against Spark's own ways to find
- * heavy keys. Every contender opens the files anew, and its answer is checked. The argument {@code
- * quick} leaves out the slow {@code GROUP BY} and the table's figures, and {@code sample} runs only
- * the sampled profile's race.
+ * Times the planner against {@code approx_top_k} and against a bare scan. In each case all three
+ * read the same columns, apply the same filter and compute the same key. Every contender opens the
+ * files anew, and its answer is checked. The argument {@code quick} leaves out Spark's slower
+ * methods and the table's figures, and {@code sample} times only the sampled profile.
  */
 public final class ProfileBenchmark {
   private static final long ROWS = 30_000_000;
   private static final long KEYS = 3_000_000;
   private static final int RUNS = 5;
   private static final String UNKNOWN = "UNKNOWN";
-  private static final String SCAN = "bare scan of both columns";
+  private static final String KEY = "product_id";
   private static final String PLANNER = "hotkeys: rows, bytes and cost";
   private static final String TOP_K = "approx_top_k: rows only";
-  private static final String SETTINGS = "key = product_id, payload-bytes = payload_bytes";
   private static final int SAMPLED_FILES = 120;
 
   private final SparkSession spark;
   private final String path;
-  private final long unknownRows;
 
   private ProfileBenchmark(SparkSession spark) {
     this.spark = spark;
     path = Bench.parquet("profile-events-30m", () -> generate(spark, 8, ""));
-    unknownRows = events().where("product_id = 'UNKNOWN'").count();
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -77,28 +77,44 @@ public final class ProfileBenchmark {
   }
 
   private void fullPass(boolean quick) {
-    Map<String, Runnable> contenders = new LinkedHashMap<>();
-    contenders.put(SCAN, this::scan);
-    contenders.put("scan that also hashes each key", this::hashingScan);
-    contenders.put(PLANNER, () -> plan(SETTINGS));
-    contenders.put(
-        "hotkeys behind a filter, in generated code",
-        () -> plan(SETTINGS + ", source.filter = \"payload_bytes > 0\""));
-    contenders.put(TOP_K, () -> approximateTop(events()));
-    contenders.put("freqItems: no counts", this::frequentItems);
-    Map<String, Timing> timings = Bench.race(RUNS, contenders);
-    if (!quick) {
-      timings.putAll(Bench.race(3, Map.of("GROUP BY: rows and bytes, exact", this::groupBy)));
-    }
-
     System.out.printf(
-        "%s Parquet rows, %s possible keys, 32%% %s; %s%n%n%s%nhotkeys takes %s the bare scan.%n",
-        Units.count(ROWS),
-        Units.count(KEYS),
-        UNKNOWN,
-        Bench.platform(spark),
-        table(timings, PLANNER),
-        Units.times(median(timings, PLANNER) / median(timings, SCAN)));
+        "%s Parquet rows, %s possible keys, 32%% %s; %s%n",
+        Units.count(ROWS), Units.count(KEYS), UNKNOWN, Bench.platform(spark));
+    compare(KEY, "", quick ? Map.of() : otherMethods());
+    compare(KEY, "payload_bytes >= 140", Map.of());
+    compare("trim(product_id)", "", Map.of());
+    compare("upper(product_id)", "", Map.of());
+  }
+
+  /**
+   * The planner gets no setting but the key and the filter. It then measures each row's bytes from
+   * its strings, and the only string here is the key's column, so it reads no further column.
+   */
+  private void compare(String key, String filter, Map<String, Runnable> others) {
+    Supplier<Dataset<Row>> rows = () -> filter.isEmpty() ? events() : events().where(filter);
+    String settings =
+        "key = \"%s\"".formatted(key)
+            + (filter.isEmpty() ? "" : ", source.filter = \"%s\"".formatted(filter));
+    long unknownRows = unknownRows(rows.get());
+    Map<String, Runnable> contenders = new LinkedHashMap<>();
+    contenders.put("bare scan", () -> scan(rows.get(), key));
+    contenders.put(PLANNER, () -> plan(settings, unknownRows));
+    contenders.put(TOP_K, () -> approximateTop(rows.get(), key));
+    Map<String, Timing> timings = Bench.race(RUNS, contenders);
+    timings.putAll(Bench.race(3, others));
+    System.out.printf(
+        "%n%s (all read %s)%n%n%s",
+        settings, filter.isEmpty() ? KEY : "both columns", table(timings, PLANNER));
+  }
+
+  private Map<String, Runnable> otherMethods() {
+    long unknownRows = unknownRows(events());
+    return new TreeMap<>(
+        Map.of(
+            "freqItems: no counts",
+            this::frequentItems,
+            "GROUP BY: rows, exact",
+            () -> groupBy(unknownRows)));
   }
 
   /** The same rows in more files, where twenty more keys each have just over 1% of them. */
@@ -123,14 +139,14 @@ public final class ProfileBenchmark {
             .collect(Collectors.toMap(row -> row.getString(0), row -> row.getLong(1)));
     check(heavy.size() == 21 && heavy.values().stream().allMatch(n -> n > ROWS / 100), heavy);
 
-    String settings = SETTINGS + ", thresholds.rows = " + ROWS / 100;
+    String settings = "key = product_id, thresholds.rows = " + ROWS / 100;
     String sampled = settings + ", profile.sample = 0.1";
     String ours = "hotkeys, sample = 0.1";
     Map<String, Runnable> contenders = new LinkedHashMap<>();
     contenders.put(ours, () -> found(Bench.plan(spark, "path", files, sampled), heavy));
     contenders.put(
         "hotkeys, in full", () -> found(Bench.plan(spark, "path", files, settings), heavy));
-    contenders.put(TOP_K, () -> approximateTop(spark.read().parquet(files)));
+    contenders.put(TOP_K, () -> approximateTop(spark.read().parquet(files), KEY));
     Map<String, Timing> timings = Bench.race(RUNS, contenders);
 
     PlanVersion version = Bench.plan(spark, "path", files, sampled);
@@ -178,26 +194,23 @@ public final class ProfileBenchmark {
     return spark.read().parquet(path);
   }
 
-  /** Decodes both columns, and does as little with them as generated code can. */
-  private void scan() {
-    Row sums = events().selectExpr("count(product_id)", "max(payload_bytes)").head();
-    check(sums.getLong(0) == ROWS, sums);
+  private static long unknownRows(Dataset<Row> events) {
+    return events.where("product_id = 'UNKNOWN'").count();
   }
 
-  /** The least that any counting of keys adds to the scan. */
-  private void hashingScan() {
-    Row most = events().selectExpr("max(xxhash64(product_id))", "max(payload_bytes)").head();
-    check(most.getLong(1) == 499, most);
+  /** Computes every key, and does as little with it as generated code can. */
+  private static void scan(Dataset<Row> events, String key) {
+    Row longest = events.selectExpr("max(octet_length(" + key + "))").head();
+    check(longest.getInt(0) == 10, longest);
   }
 
-  /** It is not told of the unknown value. */
-  private void plan(String settings) {
+  private void plan(String settings, long unknownRows) {
     HotKey top = Bench.plan(spark, "path", path, settings).keys().get(0);
     check(top.hot() && top.key().equals(List.of(UNKNOWN)) && top.rows() == unknownRows, top);
   }
 
-  private static void approximateTop(Dataset<Row> events) {
-    Row top = events.selectExpr("approx_top_k(product_id, 20)[0].item").head();
+  private static void approximateTop(Dataset<Row> events, String key) {
+    Row top = events.selectExpr("approx_top_k(" + key + ", 20)[0].item").head();
     check(top.getString(0).equals(UNKNOWN), top);
   }
 
@@ -206,15 +219,8 @@ public final class ProfileBenchmark {
     check(items.getList(0).contains(UNKNOWN), items);
   }
 
-  private void groupBy() {
-    events().createOrReplaceTempView("events");
-    Row top =
-        spark
-            .sql(
-                "SELECT product_id, count(*) AS n, sum(payload_bytes) FROM events"
-                    + " GROUP BY product_id ORDER BY n DESC LIMIT 20")
-            .collectAsList()
-            .get(0);
+  private void groupBy(long unknownRows) {
+    Row top = events().groupBy(KEY).count().orderBy(desc("count")).head();
     check(top.getLong(1) == unknownRows, top);
   }
 }

@@ -2,6 +2,7 @@ package dev.hotkeys.profile;
 
 import dev.hotkeys.internal.spark.JavaExpression;
 import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.profile.KeyCounter.InTask;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -12,52 +13,59 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * A condition that no row meets, and that hands each row's key and weights to a receiver on the
- * way. Unlike a {@link Call}, it builds no row: generated code passes each value as it has it.
+ * A filter condition that passes each row's key and weights to a {@link KeyCounter}, and is always
+ * false. Its children are the three weights and then the key's fields. Generated code passes each
+ * value directly, without building a row.
  */
 public final class CountRow extends JavaExpression<KeyCounter> {
   private static final long serialVersionUID = 1L;
   private static final int WEIGHTS = 3;
 
   /** Public for Catalyst's reflective copies; use {@link #of}. */
-  public CountRow(KeyCounter receiver, scala.collection.Seq<Expression> values) {
-    super(receiver, values);
+  public CountRow(KeyCounter counter, scala.collection.Seq<Expression> values) {
+    super(counter, values);
   }
 
-  /** The weights are three {@code bigint}s: rows, bytes and cost. */
-  static CountRow of(KeyCounter receiver, List<Expression> weights, List<Expression> key) {
+  /** The weights are three {@code bigint}s: rows, bytes and cost. A null weight counts as zero. */
+  static CountRow of(KeyCounter counter, List<Expression> weights, List<Expression> key) {
     List<Expression> values = new ArrayList<>(weights);
-    key.forEach(field -> values.add(KeyFields.plain(field)));
-    return new CountRow(receiver, Scala.seq(values));
+    key.forEach(field -> values.add(KeyFields.asWordOrBytes(field)));
+    return new CountRow(counter, Scala.seq(values));
   }
 
-  KeyCounter receiver() {
+  KeyCounter counter() {
     return target;
   }
 
   @Override
   public Object eval(InternalRow input) {
+    InTask counter = target.inTask();
     long[] weights = new long[WEIGHTS];
     int index = 0;
     for (var each = arguments.iterator(); each.hasNext(); index++) {
       Object value = each.next().eval(input);
       if (index >= WEIGHTS) {
-        KeyFields.put(target.key(), index - WEIGHTS, value);
+        KeyFields.put(counter.key(), index - WEIGHTS, value);
       } else if (value != null) {
         weights[index] = (Long) value;
       }
     }
-    target.add(weights[0], weights[1], weights[2]);
+    counter.add(weights[0], weights[1], weights[2]);
     return false;
   }
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String receiver =
-        context.addReferenceObj("receiver", target, KeyCounter.class.getCanonicalName());
-    String sink = context.freshName("key");
+    String reference = context.addReferenceObj("counter", target, KeyCounter.class.getName());
+    String counter =
+        context.addMutableState(
+            InTask.class.getName(),
+            "counter",
+            field -> "%s = %s.inTask();".formatted(field, reference),
+            true,
+            true);
+    String writer = counter + ".key()";
     StringBuilder code = new StringBuilder();
-    code.append("%s %s = %s.key();\n".formatted(KeyWriter.class.getName(), sink, receiver));
     List<String> weights = new ArrayList<>();
     int field = 0;
     for (Expression expression : Scala.<Expression>list(arguments)) {
@@ -66,13 +74,13 @@ public final class CountRow extends JavaExpression<KeyCounter> {
       if (weights.size() < WEIGHTS) {
         weights.add("%s ? 0L : %s".formatted(value.isNull(), value.value()));
       } else {
-        String put = KeyFields.putCode(sink, field, value.value().code(), expression.dataType());
+        String put = KeyFields.putCode(writer, field, value.value().code(), expression.dataType());
         code.append(
             "if (%s) { %s.putNull(%s); } else { %s }\n"
-                .formatted(value.isNull(), sink, field++, put));
+                .formatted(value.isNull(), writer, field++, put));
       }
     }
-    code.append("%s.add(%s);\n".formatted(receiver, String.join(", ", weights)));
+    code.append("%s.add(%s);\n".formatted(counter, String.join(", ", weights)));
     code.append("boolean %s = false;".formatted(result.value()));
     return generated(code.toString(), result);
   }
@@ -87,7 +95,7 @@ public final class CountRow extends JavaExpression<KeyCounter> {
     return DataTypes.BooleanType;
   }
 
-  /** So that Spark neither moves, repeats nor skips it. */
+  /** False, so that Spark neither moves, repeats nor skips it. */
   @Override
   public boolean deterministic() {
     return false;

@@ -11,35 +11,37 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The weights of a whole input, as a sample of it suggests them. */
+/** The weights of a whole input, estimated from the counts of a sample. */
 final class EstimatedWeights implements InputWeights {
-  private final InputSample draw;
+  private final InputSample sample;
   private final List<KeyCounts> groups;
-  private final KeyCounts tally;
+  private final KeyCounts counts;
   private final Totals totals;
 
   /** The weights of the mean row. */
   private final double[] mean;
 
-  /** From the state of each group's tally. */
-  EstimatedWeights(InputSample draw, List<long[]> states) {
-    this.draw = draw;
+  /** Takes the {@link KeyCounts#state} of each of the sample's groups. */
+  EstimatedWeights(InputSample sample, List<long[]> states) {
+    this.sample = sample;
     groups = states.stream().map(KeyCounts::new).toList();
-    tally = KeyCounts.merge(states);
-    totals = tally.totals(draw::scale);
+    counts = KeyCounts.merge(states);
+    totals = counts.totals(sample::scale);
     double rows = (double) Math.max(1, totals.totalRows());
     mean =
         new double[] {1, (double) totals.totalBytes() / rows, (double) totals.totalCost() / rows};
   }
 
-  /** False where a filter leaves rows in so few units that the sample says little about them. */
+  /**
+   * False if so few units have rows, as after a selective filter, that estimates are unreliable.
+   */
   boolean mostGroupsHaveRows() {
     return 2 * groups.stream().filter(KeyCounts::isEmpty).count() < groups.size();
   }
 
   @Override
-  public KeyCounts tally() {
-    return tally;
+  public KeyCounts counts() {
+    return counts;
   }
 
   @Override
@@ -56,26 +58,26 @@ final class EstimatedWeights implements InputWeights {
         byGroup[weight][group] = own.get(weight).min();
       }
     }
-    List<Bounds> seen = tally.sketch().bounds(key);
+    List<Bounds> seen = counts.sketch().bounds(key);
     double rows = (double) seen.get(ROWS).min();
     List<Bounds> bounds = new ArrayList<>();
     for (int weight = 0; weight < WEIGHTS; weight++) {
       double perRow = rows == 0 ? mean[weight] : (double) seen.get(weight).min() / rows;
-      bounds.add(draw.estimate(seen.get(weight), byGroup[weight], perRow));
+      bounds.add(sample.estimate(seen.get(weight), byGroup[weight], perRow));
     }
     return bounds;
   }
 
-  /** For a key of ordinary rows that are spread evenly. */
+  /** Assumes a key whose rows are of mean weight and spread evenly over the units. */
   @Override
   public long floor(int weight) {
-    Bounds seen = new Bounds(0, tally.sketch().floor(weight));
-    return draw.estimate(seen, new long[groups.size()], mean[weight]).max();
+    Bounds seen = new Bounds(0, counts.sketch().floor(weight));
+    return sample.estimate(seen, new long[groups.size()], mean[weight]).max();
   }
 
   @Override
   public Optional<Input.Sample> sample() {
-    return Optional.of(new Input.Sample(draw.fraction(), InputSample.CONFIDENCE));
+    return Optional.of(new Input.Sample(sample.fraction(), InputSample.CONFIDENCE));
   }
 
   @Override
@@ -86,6 +88,6 @@ final class EstimatedWeights implements InputWeights {
   }
 
   private long unseen(long total) {
-    return (long) Math.ceil(draw.unseenShare() * (double) total);
+    return (long) Math.ceil(sample.unseenShare() * (double) total);
   }
 }

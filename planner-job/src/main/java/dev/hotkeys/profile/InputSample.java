@@ -11,26 +11,27 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.math3.distribution.TDistribution;
 
 /**
- * A random sample of an input's units, dealt into groups, and what can be inferred from it.
+ * A random sample of an input's {@link SamplingUnits}, and the estimates that follow from it.
  *
- * <p>A weight is scaled up by the size of the input over the size of the sample. Its variance comes
- * from how far the groups disagree, and is at least that of rows that fall at random. The bounds
- * are a score interval with Student's t, where the variance grows with the weight: for a key that
- * only one group has seen, they reach about ten times the estimate.
+ * <p>A weight is scaled up by the size of the input over the size of the sample. Its variance is
+ * estimated by the method of random groups: the sampled units are divided into groups, which are
+ * counted apart and compared. The variance is taken to be at least that of rows placed at random.
+ * The bounds are a score interval with Student's t, in which the variance grows with the weight.
+ * For a key that only one group has seen, they reach about ten times the estimate.
  */
 final class InputSample {
   static final double CONFIDENCE = 0.99;
 
-  /** Fewer say too little about how much units differ. */
+  /** Fewer units give too poor an estimate of the variance. */
   static final int MIN_UNITS = 8;
 
-  /** The driver receives a tally for each. */
+  /** The driver holds the counts of every group, so this bounds its memory. */
   private static final int MAX_GROUPS = 16;
 
   private final int[] units;
   private final int tasks;
 
-  /** Each group's part of the sample's size. */
+  /** Each group's fraction of the sample's size. */
   private final double[] shares;
 
   private final double fraction;
@@ -50,9 +51,10 @@ final class InputSample {
   }
 
   /**
-   * Draws until it has {@link #MIN_UNITS} and the share of the total size. Empty if that takes all.
+   * Picks units until it has at least {@link #MIN_UNITS} and {@code share} of the total size. Empty
+   * if that takes every unit.
    *
-   * @param tasksFor the fewest tasks that should read a number of units
+   * @param tasksFor gives the fewest tasks that should read a number of units
    */
   static Optional<InputSample> of(
       long[] sizes, double share, long seed, IntUnaryOperator tasksFor) {
@@ -70,7 +72,10 @@ final class InputSample {
             new InputSample(Arrays.copyOf(order, count), sizes, tasksFor.applyAsInt(count)));
   }
 
-  /** Task {@code t} reads every {@link #tasks}-th of them, for the group {@code t % groups}. */
+  /**
+   * The sampled units. Task {@code i % tasks} reads the i-th, and task {@code t} belongs to group
+   * {@code t % groups}.
+   */
   int[] units() {
     return units.clone();
   }
@@ -91,17 +96,17 @@ final class InputSample {
     return Math.round((double) seen / fraction);
   }
 
-  /** The largest share of the input that the sample could miss altogether, with its confidence. */
+  /** The largest share of the input that the sample could miss entirely, at {@link #CONFIDENCE}. */
   double unseenShare() {
     return Math.min(1 - fraction, 1 - Math.pow(1 - CONFIDENCE, 1.0 / units.length));
   }
 
   /**
-   * A weight in the whole input.
+   * Estimates a key's weight in the whole input.
    *
    * @param seen its bounds in the sample
    * @param byGroup its lower bound in each group
-   * @param perRow about how much of it one row brings
+   * @param perRow the approximate weight of one of the key's rows
    */
   Bounds estimate(Bounds seen, long[] byGroup, double perRow) {
     double sum = 0;
@@ -113,7 +118,7 @@ final class InputSample {
       double residual = (double) byGroup[group] - sum * shares[group];
       squares += residual * residual / (1 - shares[group]);
     }
-    // The variance of the sample's weight, for each unit of that weight.
+    // The index of dispersion: the variance of the sampled weight, divided by that weight.
     double dispersion = (1 - fraction) * Math.max(perRow, sum == 0 ? 0 : squares / sum);
     double reach = quantile * quantile * dispersion / 2;
     double least = (double) seen.min();

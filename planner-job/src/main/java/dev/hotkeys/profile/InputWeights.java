@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 
-/** What the rows that were read say about the whole input. */
+/** The weights of a whole input: counted in a full pass, or estimated from a sample. */
 sealed interface InputWeights permits InputWeights.Counted, EstimatedWeights {
-  /** Of the rows that were read. */
-  KeyCounts tally();
+  /** The counts of the rows that were read. */
+  KeyCounts counts();
 
   Totals totals();
 
-  /** Any key's rows, bytes and cost. */
+  /** The bounds of any key's rows, bytes and cost. */
   List<Bounds> bounds(StoredKey key);
 
   /** The upper bound of a key that is not tracked. */
@@ -23,24 +23,24 @@ sealed interface InputWeights permits InputWeights.Counted, EstimatedWeights {
 
   Optional<Input.Sample> sample();
 
-  /** The load of a key that may lie wholly in what was not read. */
+  /** The largest load of a key that may lie wholly in unread input. Empty after a full pass. */
   Optional<Load> unseen();
 
-  /** Every row was read. */
-  record Counted(KeyCounts tally) implements InputWeights {
+  /** The result of a full pass. */
+  record Counted(KeyCounts counts) implements InputWeights {
     @Override
     public Totals totals() {
-      return tally.totals(LongUnaryOperator.identity());
+      return counts.totals(LongUnaryOperator.identity());
     }
 
     @Override
     public List<Bounds> bounds(StoredKey key) {
-      return tally.sketch().bounds(key);
+      return counts.sketch().bounds(key);
     }
 
     @Override
     public long floor(int weight) {
-      return tally.sketch().floor(weight);
+      return counts.sketch().floor(weight);
     }
 
     @Override

@@ -4,37 +4,37 @@ import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Adds each row to its task's tally. A negative weight counts as zero. */
+/** Counts the rows of one key expression. Each task deserializes its own copy. */
 public final class KeyCounter implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final KeyLayout layout;
   private final UnknownValues unknown;
-  private final long[] empty;
-  private transient @Nullable Counting counting;
+  private final long[] emptyState;
+  private transient @Nullable InTask inTask;
 
   KeyCounter(KeyLayout layout, List<String> unknownValues, int trackedKeys, List<StoredKey> pins) {
     this.layout = layout;
     unknown = new UnknownValues(unknownValues, layout.types());
-    empty = KeyCounts.empty(KeySketch.pinning(trackedKeys, pins));
+    emptyState = KeyCounts.emptyState(KeySketch.pinning(trackedKeys, pins));
   }
 
-  public KeyWriter key() {
-    return counting().key();
-  }
-
-  public void add(long rows, long bytes, long cost) {
-    counting().add(rows, Math.max(0, bytes), Math.max(0, cost), unknown);
-  }
-
-  /** The state of what this copy has counted. */
-  long[] state() {
-    if (counting == null) {
-      return empty;
+  /** Allocates the counts on the first call. Public for generated code. */
+  public InTask inTask() {
+    if (inTask == null) {
+      KeyCounts counts = new KeyCounts(emptyState);
+      inTask = new InTask(layout.writer(), unknown, counts, new SketchUpdater(counts.sketch()));
     }
-    counting.flush();
-    counting.intake().finish();
-    return counting.tally().state();
+    return inTask;
+  }
+
+  /** The {@link KeyCounts#state} of what this copy has counted. */
+  long[] finish() {
+    if (inTask == null) {
+      return emptyState;
+    }
+    inTask.updater().finish();
+    return inTask.counts().state();
   }
 
   @Override
@@ -42,33 +42,17 @@ public final class KeyCounter implements Serializable {
     return "profile_key";
   }
 
-  private Counting counting() {
-    if (counting == null) {
-      KeyCounts tally = new KeyCounts(empty);
-      counting =
-          new Counting(layout.writer(), new RowBuffer(), tally, new SketchUpdater(tally.sketch()));
-    }
-    return counting;
-  }
-
-  private record Counting(KeyWriter key, RowBuffer batch, KeyCounts tally, SketchUpdater intake) {
-    void add(long rows, long bytes, long cost, UnknownValues unknown) {
-      tally.classify(key, rows, bytes, unknown);
-      if (key.isOversized()) {
-        tally.addOversized(rows, bytes, cost);
-        key.discard();
-        return;
+  /** For each row, the caller writes the fields to {@code key} and then calls {@link #add}. */
+  public record InTask(
+      KeyWriter key, UnknownValues unknown, KeyCounts counts, SketchUpdater updater) {
+    /** A negative weight counts as zero. */
+    public void add(long rows, long signedBytes, long signedCost) {
+      long bytes = Math.max(0, signedBytes);
+      long cost = Math.max(0, signedCost);
+      counts.addToTotals(key, rows, bytes, cost, unknown);
+      if (!key.isOversized()) {
+        updater.add(key.header(), key.words(), rows, bytes, cost);
       }
-      batch.add(key.header(), key.first(), rows, bytes, cost);
-      key.keep();
-      if (batch.size == RowBuffer.SIZE) {
-        flush();
-      }
-    }
-
-    void flush() {
-      tally.add(batch);
-      intake.add(batch, key.words());
       key.clear();
     }
   }

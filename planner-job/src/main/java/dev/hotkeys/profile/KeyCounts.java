@@ -9,10 +9,7 @@ import java.util.List;
 import java.util.function.LongUnaryOperator;
 import org.apache.commons.lang3.ArrayUtils;
 
-/**
- * What has been counted for one key expression: exact sums, and the sketch. Between tasks it
- * travels as one array of longs, which suits any serializer.
- */
+/** What has been counted for one key expression: exact totals, and a {@link KeySketch}. */
 final class KeyCounts {
   private static final int ROWS = 0;
   private static final int BYTES = 1;
@@ -34,12 +31,11 @@ final class KeyCounts {
     sketch = new KeySketch(sketchState(state));
   }
 
-  /** The state of a tally that has counted nothing. */
-  static long[] empty(long[] sketchState) {
-    return join(new long[SUMS], sketchState);
+  /** The state before any row is counted. */
+  static long[] emptyState(long[] sketchState) {
+    return ArrayUtils.addAll(new long[SUMS], sketchState);
   }
 
-  /** The tally of all that the states have counted. */
   static KeyCounts merge(List<long[]> states) {
     KeyCounts merged = new KeyCounts(states.get(0));
     states.subList(1, states.size()).forEach(merged::merge);
@@ -51,48 +47,34 @@ final class KeyCounts {
     sketch.merge(sketchState(state));
   }
 
-  /** Counts a row, which may stand for a group of rows, in the sums that its key belongs to. */
-  void classify(KeyWriter key, long rows, long bytes, UnknownValues unknown) {
+  /** Adds a row to every exact sum that it belongs to. It may stand for a group of rows. */
+  void addToTotals(KeyWriter key, long rows, long bytes, long cost, UnknownValues unknown) {
+    addPair(ROWS, rows, bytes);
+    sums[COST] = plus(sums[COST], cost);
+    if (key.isOversized()) {
+      sums[OVERSIZED_ROWS] += rows;
+    }
     if (key.hasNull()) {
-      count(NULL_ROWS, rows, bytes);
-    } else {
-      if (unknown.areIn(key)) {
-        count(UNKNOWN_ROWS, rows, bytes);
-      }
-      if (rows > 1) {
-        count(REPEATED_KEYS, 1, rows - 1);
-      }
+      addPair(NULL_ROWS, rows, bytes);
+      return;
     }
-  }
-
-  /** Counts the rows in the totals. */
-  void add(RowBuffer batch) {
-    long rows = 0;
-    long bytes = 0;
-    long cost = 0;
-    for (int row = 0; row < batch.size; row++) {
-      rows += batch.rows[row];
-      bytes = plus(bytes, batch.bytes[row]);
-      cost = plus(cost, batch.costs[row]);
+    if (unknown.areIn(key)) {
+      addPair(UNKNOWN_ROWS, rows, bytes);
     }
-    add(rows, bytes, cost);
-  }
-
-  /** Counts a row that no batch gets in the totals. */
-  void addOversized(long rows, long bytes, long cost) {
-    sums[OVERSIZED_ROWS] += rows;
-    add(rows, bytes, cost);
+    if (rows > 1) {
+      addPair(REPEATED_KEYS, 1, rows - 1);
+    }
   }
 
   long[] state() {
-    return join(sums, sketch.state());
+    return ArrayUtils.addAll(sums, sketch.state());
   }
 
   KeySketch sketch() {
     return sketch;
   }
 
-  /** The sums, each put through {@code scale}. */
+  /** The exact sums, with {@code scale} applied to each. */
   Totals totals(LongUnaryOperator scale) {
     long[] scaled = Arrays.stream(sums).map(scale).toArray();
     return new Totals(
@@ -110,27 +92,18 @@ final class KeyCounts {
     return sums[ROWS] == 0;
   }
 
-  /** Meaningful where each key came as one group. */
+  /** Valid only if the rows were grouped by key first, so that each key was added once. */
   Duplicates duplicates() {
     return new Duplicates(sums[REPEATED_KEYS], sums[EXTRA_ROWS]);
   }
 
-  private void add(long rows, long bytes, long cost) {
-    count(ROWS, rows, bytes);
-    sums[COST] = plus(sums[COST], cost);
-  }
-
-  /** Adds to a sum and to the one after it. */
-  private void count(int pair, long first, long second) {
+  /** Adds to the sum at index {@code pair} and to the one after it. */
+  private void addPair(int pair, long first, long second) {
     sums[pair] += first;
     sums[pair + 1] = plus(sums[pair + 1], second);
   }
 
   private static long[] sketchState(long[] state) {
     return Arrays.copyOfRange(state, SUMS, state.length);
-  }
-
-  private static long[] join(long[] sums, long[] sketchState) {
-    return ArrayUtils.addAll(sums, sketchState);
   }
 }

@@ -20,9 +20,7 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Spells a value of any type as one word or as bytes, for a {@link KeyWriter}, and reads it back.
- */
+/** Converts a value of any key type to one word or to bytes for a {@link KeyWriter}, and back. */
 final class KeyFields {
   private KeyFields() {}
 
@@ -30,13 +28,6 @@ final class KeyFields {
     return CodeGenerator.isPrimitiveType(type)
         || (type instanceof DecimalType decimal
             && decimal.precision() <= Decimal.MAX_LONG_DIGITS());
-  }
-
-  /** Puts the values of constant expressions. */
-  static void putConstants(KeyWriter sink, List<Expression> constants) {
-    for (int field = 0; field < constants.size(); field++) {
-      put(sink, field, plain(constants.get(field)).eval(null));
-    }
   }
 
   static Object fromWord(long word, DataType type) {
@@ -66,8 +57,10 @@ final class KeyFields {
     return row.get(0, type);
   }
 
-  /** The value as a primitive, a string or binary. */
-  static Expression plain(Expression value) {
+  /**
+   * The value as a primitive, a string or binary. Other types become the bytes of a one-column row.
+   */
+  static Expression asWordOrBytes(Expression value) {
     DataType type = value.dataType();
     if (isWord(type)) {
       return type instanceof DecimalType ? new UnscaledValue(value) : value;
@@ -80,25 +73,25 @@ final class KeyFields {
             Call.of(new RowBytes(), List.of(value)));
   }
 
-  /** Puts the value of a {@link #plain} expression. */
-  static void put(KeyWriter sink, int field, @Nullable Object value) {
+  /** Writes the value of an expression from {@link #asWordOrBytes}. */
+  static void put(KeyWriter writer, int field, @Nullable Object value) {
     if (value == null) {
-      sink.putNull(field);
+      writer.putNull(field);
     } else if (value instanceof UTF8String text) {
-      sink.putBytes(field, text.getBaseObject(), text.getBaseOffset(), text.numBytes());
+      writer.putBytes(field, text.getBaseObject(), text.getBaseOffset(), text.numBytes());
     } else if (value instanceof byte[] bytes) {
-      sink.putBytes(field, bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length);
+      writer.putBytes(field, bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length);
     } else if (value instanceof Boolean flag) {
-      sink.putWord(field, flag ? 1 : 0);
+      writer.putWord(field, flag ? 1 : 0);
     } else if (value instanceof Float || value instanceof Double) {
-      sink.putWord(field, Double.doubleToLongBits(((Number) value).doubleValue()));
+      writer.putWord(field, Double.doubleToLongBits(((Number) value).doubleValue()));
     } else {
-      sink.putWord(field, ((Number) value).longValue());
+      writer.putWord(field, ((Number) value).longValue());
     }
   }
 
-  /** What {@link #put} does with a value that is not null, as Java source. */
-  static String putCode(String sink, int field, String value, DataType type) {
+  /** Java source that does what {@link #put} does, for a value that is not null. */
+  static String putCode(String writer, int field, String value, DataType type) {
     String call =
         switch (CodeGenerator.javaType(type)) {
           case "UTF8String" -> "putBytes(#, @.getBaseObject(), @.getBaseOffset(), @.numBytes())";
@@ -108,7 +101,7 @@ final class KeyFields {
           default -> "putWord(#, (long) @)";
         };
     String typed = "((" + CodeGenerator.javaType(type) + ") (" + value + "))";
-    return sink + "." + call.replace("#", String.valueOf(field)).replace("@", typed) + ";";
+    return writer + "." + call.replace("#", String.valueOf(field)).replace("@", typed) + ";";
   }
 
   private record RowBytes() implements RowFunction {
@@ -120,11 +113,6 @@ final class KeyFields {
     @Override
     public String toString() {
       return "row_bytes";
-    }
-
-    @Override
-    public boolean isPure() {
-      return true;
     }
 
     @Override

@@ -13,12 +13,15 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a key is held as words.
+ * How a key is encoded as words.
  *
- * <p>Its fields are each part in its comparable form, and then, outside the key's identity, the
- * <em>spelling</em> of each collated part, whose comparable form cannot be read back. The first
- * word has a bit for each null field. A null or a number then takes one word, and anything else its
- * length and its bytes, little-endian and padded with zeros.
+ * <p>A key has one <em>field</em> for each part, in the form that joins compare. These fields are
+ * its <em>identity</em>. A collated string is compared by its sort key, which cannot be turned back
+ * into text, so each collated part has a second field, after the identity, with its original text.
+ *
+ * <p>The first word has a bit for each null field. A null or a number then takes one word. Any
+ * other field takes a word for its length and then its bytes, little-endian and padded with zeros.
+ * So the key {@code (7, 'ab')} is {@code [0, 7, 2, 0x6261]}.
  */
 final class KeyLayout implements Serializable {
   /** A key whose strings and binary parts take more than this is not tracked. */
@@ -46,13 +49,16 @@ final class KeyLayout implements Serializable {
   }
 
   KeyWriter writer() {
-    return new KeyWriter(parts, spelling(parts));
+    return new KeyWriter(parts, textField(parts));
   }
 
-  /** A writer that holds the key of this one part. */
+  /** Returns a writer that holds the key whose only part is this value. */
   static KeyWriter encode(Literal value) {
     KeyWriter writer = new KeyLayout(List.of(value.dataType())).writer();
-    KeyFields.putConstants(writer, fields(List.of(value)));
+    List<Expression> fields = fields(List.of(value));
+    for (int field = 0; field < fields.size(); field++) {
+      KeyFields.put(writer, field, KeyFields.asWordOrBytes(fields.get(field)).eval(null));
+    }
     return writer;
   }
 
@@ -60,13 +66,13 @@ final class KeyLayout implements Serializable {
     return key.words()[0] != 0;
   }
 
-  /** The text of each part. It is worked out on demand, since few keys are ever shown. */
+  /** The text of each part. It is decoded on demand, since few keys are ever shown. */
   List<@Nullable String> text(StoredKey key) {
     return new AbstractList<@Nullable String>() {
       @Override
       public @Nullable String get(int part) {
         DataType type = types.get(part);
-        int field = KeyTypes.isCollated(type) ? spelling(part) : part;
+        int field = KeyTypes.isCollated(type) ? textField(part) : part;
         return KeyTypes.toText(value(key.words(), field, type), type);
       }
 
@@ -77,8 +83,8 @@ final class KeyLayout implements Serializable {
     };
   }
 
-  /** The field that spells a part, or the next collated one. */
-  private int spelling(int part) {
+  /** The field that holds a collated part's original text. Past the last part, the field count. */
+  private int textField(int part) {
     return parts + (int) types.stream().limit(part).filter(KeyTypes::isCollated).count();
   }
 

@@ -11,14 +11,14 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataType;
 
-/** A plan's key and weights, bound to the rows of its source and ready to be measured. */
+/** Profiles a plan's own source: its key and weights, resolved against that source's columns. */
 public final class KeyProfiler {
   private final KeyLayout layout;
-  private final CountRow feed;
+  private final CountRow condition;
 
-  private KeyProfiler(KeyLayout layout, CountRow feed) {
+  private KeyProfiler(KeyLayout layout, CountRow condition) {
     this.layout = layout;
-    this.feed = feed;
+    this.condition = condition;
   }
 
   /** Checks the plan's SQL against the columns. It reads no row. */
@@ -35,18 +35,20 @@ public final class KeyProfiler {
   }
 
   /**
-   * Measures probes that were all bound to {@code rows}, in one pass, under a job's label.
+   * Runs profilers that were all bound to {@code rows}, in one pass.
    *
    * @param share how much of the input to read, if it can be sampled
    * @param seed picks the sample
+   * @param label describes the Spark jobs
    */
   public static List<SideProfile> measure(
-      Dataset<Row> rows, List<KeyProfiler> probes, double share, long seed, String label) {
+      Dataset<Row> rows, List<KeyProfiler> profilers, double share, long seed, String label) {
     ProfileScan scan =
-        new ProfileScan(rows, probes.stream().map(probe -> probe.feed).toList(), label);
+        new ProfileScan(
+            rows, profilers.stream().map(profiler -> profiler.condition).toList(), label);
     List<? extends InputWeights> weights = share < 1 ? scan.sample(share, seed) : scan.readAll();
-    return IntStream.range(0, probes.size())
-        .mapToObj(i -> new SideProfile(probes.get(i).layout, weights.get(i)))
+    return IntStream.range(0, profilers.size())
+        .mapToObj(i -> new SideProfile(profilers.get(i).layout, weights.get(i)))
         .toList();
   }
 
@@ -54,7 +56,10 @@ public final class KeyProfiler {
     return layout.types();
   }
 
-  /** Null and the unknown values. In a composite key they are parts of any number of keys. */
+  /**
+   * The keys to count exactly: null and the unknown values. A composite key gets none, since any
+   * number of keys may contain those values.
+   */
   private static List<StoredKey> pins(KeyLayout layout, PlanSettings plan) {
     if (layout.types().size() > 1) {
       return List.of();

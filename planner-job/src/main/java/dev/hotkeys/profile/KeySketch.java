@@ -6,18 +6,19 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A mergeable table of the heaviest keys, of the Misra-Gries family, that weighs each key in three
- * ways with one probe.
+ * A mergeable table of the heaviest keys, of the Misra-Gries family. One lookup serves all three
+ * weights. Rows are added through a {@link SketchUpdater}.
  *
- * <p>An entry holds the exact weights seen since it was inserted, and the most that can have been
- * missed before. When the table overflows, each weight's <em>floor</em> rises to about its
+ * <p>For each weight, an entry holds the exact sum <em>seen</em> since its insertion, and the most
+ * that can have been <em>missed</em> before. The first is the key's lower bound, and their sum is
+ * its upper bound. When the table overflows, each weight's <em>floor</em> rises to about its
  * (capacity / 8)-th largest upper bound, and the entries at or under the floor in all three weights
- * are evicted. So a key that is not in the table weighs at most the floor, and the bounds of one
- * that is are at most the floor apart. The floor is about 9 / capacity of the total weight at
- * worst, and zero until a key is evicted. Pinned keys are never evicted, so their weights are
- * exact. Rows come in through an {@link SketchUpdater}.
+ * are evicted. So an untracked key weighs at most the floor, and a tracked key's bounds are at most
+ * the floor apart. The floor is zero until a key is evicted, and about 9 / capacity of the total
+ * weight at worst. <em>Pinned</em> keys have an entry from the start and are never evicted, so
+ * their weights are exact.
  *
- * <p>An entry takes 56 bytes and its key, and the index about 18 bytes more. InputWeights are not
+ * <p>An entry takes 56 bytes and its key, and the index about 16 bytes more. Weights are not
  * negative, and their sums stop at the largest {@code long}.
  */
 final class KeySketch {
@@ -26,21 +27,21 @@ final class KeySketch {
   static final int COST = 2;
   static final int WEIGHTS = 3;
 
-  // An entry's numbers.
+  // Offsets within an entry.
   private static final int SEEN = 1;
   private static final int MISSED = SEEN + WEIGHTS;
   private static final int KEY = MISSED + WEIGHTS;
 
-  // The words ahead of the first entry, which make the table's array all there is to send.
+  // Offsets of the sketch's own fields. They precede the entries, so one array is the whole state.
   private static final int FLOOR = 0;
   private static final int CAPACITY = FLOOR + WEIGHTS;
   private static final int PINNED = CAPACITY + 1;
   private static final int PINNED_END = PINNED + 1;
   private static final int FIRST = PINNED_END + 1;
 
-  private static final int SAMPLE = 256;
+  private static final int SAMPLED_ENTRIES = 256;
 
-  /** So many entries outlive any eviction, so that an even input still has keys to list. */
+  /** An eviction leaves this many entries, so that an input without skew still has keys to list. */
   private static final int ALWAYS_KEPT = 32;
 
   private final int capacity;
@@ -49,12 +50,12 @@ final class KeySketch {
   private final KeyTable table;
   private final UntrackedBounds floors = (header, weight) -> floor(weight);
 
-  /** Continues from the {@link #state} of another sketch, which it leaves untouched. */
+  /** Starts from a copy of a {@link #state}. */
   KeySketch(long[] state) {
     capacity = (int) state[CAPACITY];
     pinned = (int) state[PINNED];
     pinnedEnd = (int) state[PINNED_END];
-    // A merge holds two sketches' keys for a moment.
+    // During a merge, the table holds the keys of both sketches.
     table = new KeyTable(state, FIRST, 2 * WEIGHTS, 2 * capacity + pinned + 1);
   }
 
@@ -73,9 +74,10 @@ final class KeySketch {
     return state;
   }
 
-  /** Takes in the state of a sketch that has the same capacity and pins. */
+  /** Adds the counts of a sketch that has the same capacity and pinned keys. */
   void merge(long[] other) {
-    // First as if the other had none of our keys; a key that it has gets that floor back below.
+    // A key that the other sketch does not track may have missed as much as that sketch's floor.
+    // Add that floor to every entry, and subtract it below for the keys that it does track.
     for (int entry = pinnedEnd; entry < table.end(); entry = table.next(table.words(), entry)) {
       addWeights(entry + MISSED, other, FLOOR);
     }
@@ -146,14 +148,16 @@ final class KeySketch {
     return sum < 0 ? Long.MAX_VALUE : sum;
   }
 
-  void see(int entry, long rows, long bytes, long cost) {
+  void add(int entry, long rows, long bytes, long cost) {
     long[] words = table.words();
     words[entry + SEEN + ROWS] += rows;
     words[entry + SEEN + BYTES] = plus(words[entry + SEEN + BYTES], bytes);
     words[entry + SEEN + COST] = plus(words[entry + SEEN + COST], cost);
   }
 
-  /** Makes an entry that has seen nothing. */
+  /**
+   * Inserts a key that has seen nothing, and may have missed as much as {@code untracked} allows.
+   */
   int insert(long header, long[] key, int from, UntrackedBounds untracked) {
     int entry = table.insert(header, key, from);
     for (int weight = 0; weight < WEIGHTS; weight++) {
@@ -166,10 +170,10 @@ final class KeySketch {
     return unpinned() > capacity;
   }
 
-  /** Raises the floors, hands the entries under them to {@code heir}, and returns how many. */
-  int evict(UntrackedBounds heir) {
-    // The sample only picks the new floors. The bounds hold whatever it picks.
-    int[] sample = table.sample(pinnedEnd, Math.min(SAMPLE, unpinned()));
+  /** Raises the floors, moves the entries under them to {@code untracked}, and returns how many. */
+  int evict(UntrackedBounds untracked) {
+    // The floors are quantiles of a sample of the entries. The bounds hold for any floors.
+    int[] sample = table.sample(pinnedEnd, Math.min(SAMPLED_ENTRIES, unpinned()));
     int above = (int) ((long) sample.length * (capacity / 8) / unpinned());
     long[] uppers = new long[sample.length];
     for (int weight = 0; weight < WEIGHTS; weight++) {
@@ -179,15 +183,15 @@ final class KeySketch {
       Arrays.sort(uppers);
       raiseFloor(weight, uppers[sample.length - 1 - above]);
     }
-    return remove(floors, heir);
+    return remove(floors, untracked);
   }
 
-  /** Drops the entries that weigh no more than they could if they were untracked. */
+  /** Removes the entries whose upper bounds are within those that {@code untracked} gives. */
   void dropWithin(UntrackedBounds untracked) {
     remove(untracked, untracked);
   }
 
-  private int remove(UntrackedBounds limits, UntrackedBounds heir) {
+  private int remove(UntrackedBounds limits, UntrackedBounds untracked) {
     int before = unpinned();
     int[] removable = {before - Math.min(ALWAYS_KEPT, capacity / 4)};
     table.removeIf(
@@ -198,7 +202,7 @@ final class KeySketch {
           }
           removable[0]--;
           for (int weight = 0; weight < WEIGHTS; weight++) {
-            heir.cover(table.words()[entry], weight, upper(entry, weight));
+            untracked.cover(table.words()[entry], weight, upper(entry, weight));
           }
           return true;
         });

@@ -17,7 +17,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 
-/** The other side of a join, bound to its rows, with its key in the types of the plan's key. */
+/** Profiles the other side of a plan's join, with its key cast to the types of the plan's key. */
 public final class PartnerProfiler {
   private final Dataset<Row> rows;
   private final KeyLayout layout;
@@ -40,7 +40,7 @@ public final class PartnerProfiler {
     if (!partner.unique()) {
       return new PartnerProfiler(rows, key, Expressions.literal(1L), columns.bytes());
     }
-    // Only grouping counts duplicates exactly. The groups then feed the same sketch as rows would.
+    // Only grouping counts duplicates exactly. Each group is then counted like a row.
     Column[] parts =
         IntStream.range(0, key.size())
             .mapToObj(part -> SparkVersions.column(key.get(part)).as("part" + part))
@@ -52,11 +52,12 @@ public final class PartnerProfiler {
         groups, output.subList(0, key.size()), output.get(key.size()), output.get(key.size() + 1));
   }
 
-  /** One pass, which counts exactly every key that any of {@code mains} tracks. */
-  public SideProfile measure(List<SideProfile> mains, int trackedKeys, String label) {
-    List<StoredKey> pins = mains.stream().flatMap(main -> main.keys().stream()).toList();
-    CountRow feed =
+  /** Reads every row, and counts exactly each key that any of {@code ownSides} tracks. */
+  public SideProfile measure(List<SideProfile> ownSides, int trackedKeys, String label) {
+    List<StoredKey> pins = ownSides.stream().flatMap(side -> side.keys().stream()).toList();
+    CountRow condition =
         CountRow.of(new KeyCounter(layout, List.of(), trackedKeys, pins), weights, fields);
-    return new SideProfile(layout, new ProfileScan(rows, List.of(feed), label).readAll().get(0));
+    return new SideProfile(
+        layout, new ProfileScan(rows, List.of(condition), label).readAll().get(0));
   }
 }

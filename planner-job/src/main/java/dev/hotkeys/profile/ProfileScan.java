@@ -25,16 +25,17 @@ import scala.Option;
 import scala.Tuple2;
 
 /**
- * One pass over a data set, or over a sample of it, that feeds any number of counters.
+ * One pass over a data set, or over a sample of it, for any number of {@link KeyCounter}s.
  *
- * <p>The counters are the query's last filter, so they run inside its generated code, and no row
- * comes out. A task deserializes the query and {@link #drain} together, so both hold the same
- * copies of the counters, and a retried task starts with fresh ones.
+ * <p>The query ends in a filter of {@link CountRow} conditions, so counting runs inside its
+ * generated code and the query returns no row. A task deserializes the query and the call of {@link
+ * #runTask} together, so both refer to the same copies of the counters. A retried task gets fresh
+ * copies.
  */
 final class ProfileScan {
   private static final Logger LOG = LoggerFactory.getLogger(ProfileScan.class);
 
-  /** About how many tallies meet in one task, and at last on the driver. */
+  /** About how many states one task merges, and the most that the driver merges. */
   private static final int FAN_IN = 16;
 
   private static final String DESCRIPTION = "spark.job.description";
@@ -44,21 +45,20 @@ final class ProfileScan {
   private final KeyCounter[] counters;
   private final String label;
 
-  /** Each feed's receiver is a {@link KeyCounter}. */
-  ProfileScan(Dataset<Row> rows, List<CountRow> feeds, String label) {
-    Expression all = Expressions.anyOf(List.<Expression>copyOf(feeds)).orElseThrow();
+  ProfileScan(Dataset<Row> rows, List<CountRow> conditions, String label) {
+    Expression all = Expressions.anyOf(List.<Expression>copyOf(conditions)).orElseThrow();
     context = rows.sparkSession().sparkContext();
     query = rows.where(SparkVersions.column(all)).select(new Column[0]).queryExecution();
-    counters = feeds.stream().map(CountRow::receiver).toArray(KeyCounter[]::new);
+    counters = conditions.stream().map(CountRow::counter).toArray(KeyCounter[]::new);
     this.label = label;
   }
 
-  /** The weights for each feed. */
+  /** Reads every row, and returns the weights for each condition. */
   List<InputWeights.Counted> readAll() {
     return labelled(this::count);
   }
 
-  /** The same from a share of the input, or from all of it where no sample would do. */
+  /** Like {@link #readAll}, but reads only a share of the input if it can be sampled. */
   List<? extends InputWeights> sample(double share, long seed) {
     return labelled(() -> estimate(share, seed));
   }
@@ -73,19 +73,20 @@ final class ProfileScan {
     if (units == null) {
       return countBecause("its source joins, groups, limits or unites rows");
     }
-    Optional<InputSample> drawn = InputSample.of(units.sizes(), share, seed, units::tasksFor);
-    if (drawn.isEmpty()) {
+    Optional<InputSample> picked = InputSample.of(units.sizes(), share, seed, units::tasksFor);
+    if (picked.isEmpty()) {
       return countBecause(
-          "a sample takes at least %s files, splits or partitions, and would leave out none"
+          "a sample takes at least %s files, splits or partitions, and would leave out rows"
               .formatted(InputSample.MIN_UNITS));
     }
-    InputSample draw = drawn.get();
+    InputSample sample = picked.get();
     List<long[][]> groups =
-        reduceGroups(units.read(draw.units(), draw.tasks()).toJavaRDD(), counters, draw.groups());
+        reduceGroups(
+            units.read(sample.units(), sample.tasks()).toJavaRDD(), counters, sample.groups());
     List<EstimatedWeights> estimates =
         IntStream.range(0, counters.length)
             .mapToObj(
-                i -> new EstimatedWeights(draw, groups.stream().map(group -> group[i]).toList()))
+                i -> new EstimatedWeights(sample, groups.stream().map(group -> group[i]).toList()))
             .toList();
     return estimates.get(0).mostGroupsHaveRows()
         ? estimates
@@ -107,21 +108,23 @@ final class ProfileScan {
     }
   }
 
-  private static long[][] reduce(JavaRDD<InternalRow> nothing, KeyCounter[] counters) {
-    JavaRDD<long[][]> states = nothing.mapPartitions(none -> drain(none, counters));
+  private static long[][] reduce(JavaRDD<InternalRow> noRows, KeyCounter[] counters) {
+    JavaRDD<long[][]> states = noRows.mapPartitions(rows -> runTask(rows, counters));
     return states.getNumPartitions() == 0
         ? states(counters)
-        : narrow(states, FAN_IN, 1).reduce((left, right) -> merge(List.of(left, right).iterator()));
+        : mergeInTree(states, FAN_IN, 1)
+            .reduce((left, right) -> merge(List.of(left, right).iterator()));
   }
 
-  /** The states of each group, to which the partitions belong in turn. */
+  /** The merged states of each group. Partition {@code p} belongs to group {@code p % groups}. */
   private static List<long[][]> reduceGroups(
-      JavaRDD<InternalRow> nothing, KeyCounter[] counters, int groups) {
-    return narrow(nothing.mapPartitions(none -> drain(none, counters)), groups, groups).collect();
+      JavaRDD<InternalRow> noRows, KeyCounter[] counters, int groups) {
+    return mergeInTree(noRows.mapPartitions(rows -> runTask(rows, counters)), groups, groups)
+        .collect();
   }
 
-  /** Merges partitions until at most {@code most} are left, and never two of different groups. */
-  private static JavaRDD<long[][]> narrow(JavaRDD<long[][]> states, int most, int groups) {
+  /** Merges partitions of the same group, in a tree, until at most {@code most} are left. */
+  private static JavaRDD<long[][]> mergeInTree(JavaRDD<long[][]> states, int most, int groups) {
     if (states.getNumPartitions() <= most) {
       return states;
     }
@@ -132,18 +135,19 @@ final class ProfileScan {
             .partitionBy(new HashPartitioner(fewer))
             .values()
             .mapPartitions(arriving -> List.<long[][]>of(merge(arriving)).iterator());
-    return narrow(merged, most, groups);
+    return mergeInTree(merged, most, groups);
   }
 
-  private static Iterator<long[][]> drain(Iterator<InternalRow> none, KeyCounter[] counters) {
-    if (none.hasNext()) {
+  /** Runs the query's partition to its end, and returns one state for each counter. */
+  private static Iterator<long[][]> runTask(Iterator<InternalRow> rows, KeyCounter[] counters) {
+    if (rows.hasNext()) {
       throw new IllegalStateException("A row passed the profile's filter");
     }
     return List.<long[][]>of(states(counters)).iterator();
   }
 
   private static long[][] states(KeyCounter[] counters) {
-    return Arrays.stream(counters).map(KeyCounter::state).toArray(long[][]::new);
+    return Arrays.stream(counters).map(KeyCounter::finish).toArray(long[][]::new);
   }
 
   private static long[][] merge(Iterator<long[][]> states) {

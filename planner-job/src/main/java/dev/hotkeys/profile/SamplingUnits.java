@@ -29,7 +29,7 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
 final class SamplingUnits {
   private final RDD<InternalRow> whole;
 
-  /** Empty where the units are partitions. */
+  /** Empty if the units are partitions. */
   private final List<PartitionedFile> files;
 
   private SamplingUnits(RDD<InternalRow> whole, List<PartitionedFile> files) {
@@ -37,7 +37,7 @@ final class SamplingUnits {
     this.files = files;
   }
 
-  /** Empty unless the query works on each row of one source by itself. It reads no row. */
+  /** Empty unless the query handles each row of a single source independently. It reads no row. */
   static Optional<SamplingUnits> of(QueryExecution query) {
     LogicalPlan node = query.optimizedPlan();
     while (node instanceof Project || node instanceof Filter || node instanceof Generate) {
@@ -47,7 +47,8 @@ final class SamplingUnits {
       return Optional.empty();
     }
     RDD<InternalRow> whole = query.toRdd();
-    // A cached scan has file partitions too, but finds its blocks by their numbers.
+    // A cached scan also has file partitions, but it caches by partition number, so its files
+    // must not be regrouped.
     boolean ofFiles =
         node instanceof LogicalRelation
             && Arrays.stream(whole.partitions()).allMatch(FilePartition.class::isInstance);
@@ -68,7 +69,9 @@ final class SamplingUnits {
         : files.stream().mapToLong(PartitionedFile::length).toArray();
   }
 
-  /** How many tasks suit so many units: files are packed about as Spark would pack them. */
+  /**
+   * The number of tasks for reading some units, with as many files in a task as Spark would put.
+   */
   int tasksFor(int units) {
     return files.isEmpty()
         ? units
@@ -76,8 +79,7 @@ final class SamplingUnits {
   }
 
   /**
-   * The query's rows from some units. Partition {@code p} reads every {@code tasks}-th of them from
-   * the {@code p}-th on.
+   * The query's rows from the given units. Partition {@code i % tasks} reads the i-th of them.
    *
    * @param tasks at least {@link #tasksFor} and at most the number of units
    */
@@ -87,9 +89,9 @@ final class SamplingUnits {
         partitions,
         task ->
             files.isEmpty()
-                ? new Renumbered(task, whole.partitions()[units[task]])
-                : new Renumbered(task, pack(units, task, tasks)));
-    return new Chosen(whole, partitions);
+                ? new SampledPartition(task, whole.partitions()[units[task]])
+                : new SampledPartition(task, pack(units, task, tasks)));
+    return new SampledRdd(whole, partitions);
   }
 
   private FilePartition pack(int[] units, int task, int tasks) {
@@ -100,53 +102,60 @@ final class SamplingUnits {
             .toArray(PartitionedFile[]::new));
   }
 
-  private record Renumbered(int index, Partition source) implements Partition {
-    @SuppressWarnings({"unused", "MissingOverride", "EffectivelyPrivate"}) // The trait needs it.
+  private record SampledPartition(int index, Partition source) implements Partition {
+    @SuppressWarnings({
+      "unused",
+      "MissingOverride",
+      "EffectivelyPrivate"
+    }) // The Scala trait calls it.
     public boolean org$apache$spark$Partition$$super$equals(Object other) {
       return equals(other);
     }
   }
 
-  /** Runs another RDD's code on partitions that it may not have made itself. */
-  private static final class Chosen extends RDD<InternalRow> {
+  /** Runs the whole query's RDD on the sample's partitions, which may hold other sets of files. */
+  private static final class SampledRdd extends RDD<InternalRow> {
     private static final long serialVersionUID = 1L;
 
     private final RDD<InternalRow> whole;
-    private final transient Partition[] chosen;
+    private final transient Partition[] partitions;
 
-    Chosen(RDD<InternalRow> whole, Partition[] chosen) {
+    SampledRdd(RDD<InternalRow> whole, Partition[] partitions) {
       super(
           whole.context(),
-          Scala.<Dependency<?>>seq(List.of(new Lineage(whole))),
+          Scala.<Dependency<?>>seq(List.of(new ParentDependency(whole))),
           whole.elementClassTag());
       this.whole = whole;
-      this.chosen = chosen;
+      this.partitions = partitions;
     }
 
     @Override
     public Partition[] getPartitions() {
-      return chosen;
+      return partitions;
     }
 
     @Override
     public scala.collection.Iterator<InternalRow> compute(Partition partition, TaskContext task) {
-      return whole.iterator(((Renumbered) partition).source(), task);
+      return whole.iterator(((SampledPartition) partition).source(), task);
     }
 
     @Override
     public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
       return Scala.seq(
-          ((Renumbered) partition).source() instanceof FilePartition packed
+          ((SampledPartition) partition).source() instanceof FilePartition packed
               ? List.of(packed.preferredLocations())
               : List.of());
     }
   }
 
-  /** Shows the scheduler the parent, but none of its partitions, whose numbers are not ours. */
-  private static final class Lineage extends NarrowDependency<InternalRow> {
+  /**
+   * Declares the parent RDD but none of its partitions, since their numbers differ from the
+   * sample's.
+   */
+  private static final class ParentDependency extends NarrowDependency<InternalRow> {
     private static final long serialVersionUID = 1L;
 
-    Lineage(RDD<InternalRow> parent) {
+    ParentDependency(RDD<InternalRow> parent) {
       super(parent);
     }
 

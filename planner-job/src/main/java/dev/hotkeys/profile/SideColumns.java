@@ -32,7 +32,9 @@ record SideColumns(Dataset<Row> rows, SideSettings settings) {
     return settings.key().stream().map(this::keyPart).toList();
   }
 
-  /** The key as the other side's types. A value that has no equal there becomes null. */
+  /**
+   * The key, cast to the other side's types. A value that equals none of that type becomes null.
+   */
   List<Expression> keyAs(List<DataType> types) {
     return IntStream.range(0, types.size())
         .mapToObj(part -> convert(settings.key().get(part), types.get(part)))

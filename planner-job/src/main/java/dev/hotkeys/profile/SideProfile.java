@@ -37,16 +37,16 @@ public final class SideProfile {
     return weights.sample();
   }
 
-  /** Meaningful for a partner that was declared unique. */
+  /** Valid only for a partner that was declared unique. */
   public Duplicates duplicates() {
-    return weights.tally().duplicates();
+    return weights.counts().duplicates();
   }
 
   public List<DataType> keyTypes() {
     return layout.types();
   }
 
-  /** Whether every key fitted, so that all weights are exact. */
+  /** Whether every key fitted in the sketch, so that all weights are exact. */
   public boolean isExact() {
     return floor(ROWS) == 0;
   }
@@ -71,7 +71,7 @@ public final class SideProfile {
         weights.unseen().map(load -> withPartner(load, keys, partnerRows)));
   }
 
-  /** A key that the sample missed may have as many partner rows as any. */
+  /** Scales the cost of a key that the sample missed by the most partner rows that any key has. */
   private static Load withPartner(Load load, List<KeyProfile> keys, long partnerFloor) {
     long most =
         keys.stream().mapToLong(key -> key.partnerRows().max()).reduce(partnerFloor, Math::max);
@@ -80,7 +80,7 @@ public final class SideProfile {
   }
 
   List<StoredKey> keys() {
-    return weights.tally().sketch().keys();
+    return weights.counts().sketch().keys();
   }
 
   private KeyProfile describe(StoredKey key, Optional<SideProfile> partner) {
@@ -96,7 +96,7 @@ public final class SideProfile {
         matches.get(BYTES));
   }
 
-  /** A row with no match is still handled once. */
+  /** Multiplies a cost by the key's partner rows, or by 1 if it has none. */
   private static Bounds cost(Bounds declared, Bounds partnerRows) {
     return declared.times(partnerRows.atLeast(1));
   }

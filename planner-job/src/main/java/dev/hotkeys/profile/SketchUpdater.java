@@ -6,22 +6,23 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts one task's rows into a sketch, a batch at a time.
+ * Adds one task's rows to a sketch.
  *
- * <p>A row goes to its key's entry if there is one. Otherwise the key gets an entry, which a rare
- * key soon loses again. Once many have, {@link HashBuckets} spare rare keys that round trip. Each
- * of these steps is a short loop over the batch, whose branches go mostly one way.
+ * <p>A row is added to its key's entry, which is inserted if there is none. A rare key is soon
+ * evicted again, and inserting and evicting are slow. So after many evictions, the rows of keys
+ * without an entry go to {@link HashBuckets}, and a key is inserted only when its bucket is full.
  */
 final class SketchUpdater {
-  /** HashBuckets cost a late key its first rows, so small inputs do without them. */
+  /** Buckets leave a key's first rows out of its lower bound, so small inputs do without them. */
   private static final int EVICTIONS_BEFORE_BUCKETS = 50_000;
 
   private final KeySketch sketch;
-  private final int[] absent = new int[RowBuffer.SIZE];
-  private final int[] doubtful = new int[RowBuffer.SIZE];
+  private final KeyTable table;
   private @Nullable HashBuckets buckets;
   private long evictionsBeforeBuckets;
-  private long nextSweep;
+
+  /** How many more rows the buckets take before the light entries are moved into them. */
+  private long rowsUntilSweep;
 
   SketchUpdater(KeySketch sketch) {
     this(sketch, EVICTIONS_BEFORE_BUCKETS);
@@ -30,27 +31,23 @@ final class SketchUpdater {
   SketchUpdater(KeySketch sketch, int evictionsBeforeBuckets) {
     this.sketch = sketch;
     this.evictionsBeforeBuckets = evictionsBeforeBuckets;
+    table = sketch.table();
   }
 
-  /**
-   * Adds the rows and empties the batch. A key's words past its identity are from its first row.
-   */
-  void add(RowBuffer batch, long[] keys) {
-    int doubtfulCount = sort(batch);
-    int absentCount = addToEntries(batch, keys, doubtfulCount);
-    if (buckets != null) {
-      absentCount = buckets.offer(batch, absent, absentCount);
-    }
-    admit(batch, keys, absentCount);
-    batch.size = 0;
-    if (buckets != null && buckets.offeredRows() > nextSweep) {
-      // An emptier table is faster.
-      nextSweep = 2 * buckets.offeredRows() + sketch.capacity();
+  void add(long header, long[] key, long rows, long bytes, long cost) {
+    int entry = table.find(header, key, 0);
+    if (entry != 0) {
+      sketch.add(entry, rows, bytes, cost);
+    } else if (buckets == null || !buckets.offer(header, rows, bytes, cost)) {
+      insert(header, key, rows, bytes, cost);
+    } else if (--rowsUntilSweep < 0) {
+      // Lookups are faster in an emptier table. Each sweep waits until the rows have doubled.
+      rowsUntilSweep = buckets.offeredRows() + sketch.capacity();
       sketch.dropWithin(buckets);
     }
   }
 
-  /** Leaves the floors to answer for all untracked keys. Until then the sketch's do not hold. */
+  /** Raises the sketch's floors to the highest bucket. Its bounds hold only after this call. */
   void finish() {
     for (int weight = 0; buckets != null && weight < WEIGHTS; weight++) {
       sketch.raiseFloor(weight, buckets.highest(weight));
@@ -58,50 +55,14 @@ final class SketchUpdater {
     buckets = null;
   }
 
-  /** Lists each row as absent or doubtful, without a branch, and counts the doubtful. */
-  private int sort(RowBuffer batch) {
-    KeyTable table = sketch.table();
-    int count = 0;
-    for (int row = 0; row < batch.size; row++) {
-      absent[row - count] = row;
-      doubtful[count] = row;
-      count += table.mayHold(batch.headers[row]);
-    }
-    return count;
-  }
-
-  /** Moves the doubtful rows that have no entry to the absent ones, and counts those. */
-  private int addToEntries(RowBuffer batch, long[] keys, int doubtfulCount) {
-    KeyTable table = sketch.table();
-    int absentCount = batch.size - doubtfulCount;
-    for (int i = 0; i < doubtfulCount; i++) {
-      int row = doubtful[i];
-      int entry = table.find(batch.headers[row], keys, batch.starts[row]);
-      if (entry == 0) {
-        absent[absentCount++] = row;
-      } else {
-        sketch.see(entry, batch.rows[row], batch.bytes[row], batch.costs[row]);
-      }
-    }
-    return absentCount;
-  }
-
-  private void admit(RowBuffer batch, long[] keys, int count) {
-    for (int i = 0; i < count; i++) {
-      int row = absent[i];
-      UntrackedBounds untracked = buckets == null ? sketch.floors() : buckets;
-      // An earlier row of the batch may have made the entry.
-      int entry = sketch.table().find(batch.headers[row], keys, batch.starts[row]);
-      if (entry == 0) {
-        entry = sketch.insert(batch.headers[row], keys, batch.starts[row], untracked);
-      }
-      sketch.see(entry, batch.rows[row], batch.bytes[row], batch.costs[row]);
-      if (sketch.overflows()) {
-        evictionsBeforeBuckets -= sketch.evict(untracked);
-        if (buckets == null && evictionsBeforeBuckets <= 0) {
-          long[] floors = IntStream.range(0, WEIGHTS).mapToLong(sketch::floor).toArray();
-          buckets = new HashBuckets(sketch.capacity(), floors);
-        }
+  private void insert(long header, long[] key, long rows, long bytes, long cost) {
+    UntrackedBounds untracked = buckets == null ? sketch.floors() : buckets;
+    sketch.add(sketch.insert(header, key, 0, untracked), rows, bytes, cost);
+    if (sketch.overflows()) {
+      evictionsBeforeBuckets -= sketch.evict(untracked);
+      if (buckets == null && evictionsBeforeBuckets <= 0) {
+        long[] floors = IntStream.range(0, WEIGHTS).mapToLong(sketch::floor).toArray();
+        buckets = new HashBuckets(sketch.capacity(), floors);
       }
     }
   }

@@ -3,16 +3,20 @@ package dev.hotkeys.profile;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A key as {@link KeyLayout} spells it. Its first {@code identity} words tell it from others. */
-@SuppressWarnings("ArrayRecordComponent") // Never changed, and compared by content below.
+/** A key encoded by {@link KeyLayout}. Keys are equal if their first {@code identity} words are. */
+@SuppressWarnings(
+    "ArrayRecordComponent") // The array never changes, and equals compares its content.
 record StoredKey(long[] words, int identity) implements Comparable<StoredKey> {
   private static final long HASH_BITS = 0xFFFF_FFFF_0000_0000L;
 
-  /** One word that holds the key's hash, and the lengths of its identity and of all of it. */
+  /**
+   * The key's <em>header</em>: 32 bits of its hash, then 16 bits each for the number of words in
+   * its identity and in the whole key.
+   */
   long header() {
     long hash = 0;
     for (int i = 1; i < identity; i++) {
-      hash += mix(words[i], i);
+      hash = mix(hash, words[i]);
     }
     return header(hash, identity, words.length);
   }
@@ -29,11 +33,10 @@ record StoredKey(long[] words, int identity) implements Comparable<StoredKey> {
     return (char) header;
   }
 
-  /** The hash is the sum of this over the words after the null bits, so none waits for another. */
-  static long mix(long word, int index) {
-    long salted = word + index * 0x9E37_79B9_7F4A_7C15L;
-    long product = (salted ^ (salted >>> 32)) * 0xBF58_476D_1CE4_E5B9L;
-    return product ^ (product >>> 29);
+  /** Adds a word to a hash. Only the upper half of the result is well mixed. */
+  static long mix(long hash, long word) {
+    long sum = hash + word;
+    return (sum ^ (sum >>> 32)) * 0xBF58_476D_1CE4_E5B9L;
   }
 
   @Override

@@ -33,18 +33,18 @@ class InputSampleTest {
     long[] weights = new long[sizes.length];
     for (int file = 0; file < filesWithKey; file++) {
       weights[file] =
-          random.ints(sizes[file] * rows / 100, 0, 10).filter(draw -> draw == 0).count();
+          random.ints(sizes[file] * rows / 100, 0, 10).filter(digit -> digit == 0).count();
     }
     long truth = Arrays.stream(weights).sum();
     int wrong = 0;
     int missed = 0;
     double unseenShare = 0;
     for (int seed = 0; seed < TRIALS; seed++) {
-      InputSample draw = InputSample.of(sizes, share, seed, units -> units / 2).orElseThrow();
-      Bounds bounds = estimate(draw, weights);
+      InputSample sample = InputSample.of(sizes, share, seed, units -> units / 2).orElseThrow();
+      Bounds bounds = estimate(sample, weights);
       missed += bounds.estimate() == 0 ? 1 : 0;
       wrong += bounds.estimate() > 0 && (truth < bounds.min() || truth > bounds.max()) ? 1 : 0;
-      unseenShare = draw.unseenShare();
+      unseenShare = sample.unseenShare();
     }
     assertThat(wrong).isLessThanOrEqualTo(30); // 1% of the trials is 20, give or take 5.
     if (filesWithKey / 400.0 >= unseenShare) {
@@ -54,11 +54,11 @@ class InputSampleTest {
 
   @Test
   void boundsWidenWhereUnitsDisagree() {
-    InputSample draw = InputSample.of(ones(160), 0.1, 1, units -> units).orElseThrow();
+    InputSample sample = InputSample.of(ones(160), 0.1, 1, units -> units).orElseThrow();
     long[] clustered = new long[160];
-    clustered[draw.units()[0]] = 160_000;
-    Bounds even = estimate(draw, LongStream.generate(() -> 10_000).limit(160).toArray());
-    Bounds uneven = estimate(draw, clustered);
+    clustered[sample.units()[0]] = 160_000;
+    Bounds even = estimate(sample, LongStream.generate(() -> 10_000).limit(160).toArray());
+    Bounds uneven = estimate(sample, clustered);
     assertThat(even.estimate()).isEqualTo(uneven.estimate()).isEqualTo(1_600_000);
     assertThat(even.max() - even.min()).isLessThan(32_000);
     assertThat(uneven.min()).isBetween(160_000L, 200_000L);
@@ -78,13 +78,13 @@ class InputSampleTest {
     return LongStream.generate(() -> 1).limit(count).toArray();
   }
 
-  private static Bounds estimate(InputSample draw, long[] weights) {
-    long[] byGroup = new long[draw.groups()];
-    int[] units = draw.units();
+  private static Bounds estimate(InputSample sample, long[] weights) {
+    long[] byGroup = new long[sample.groups()];
+    int[] units = sample.units();
     for (int i = 0; i < units.length; i++) {
-      byGroup[i % draw.tasks() % draw.groups()] += weights[units[i]];
+      byGroup[i % sample.tasks() % sample.groups()] += weights[units[i]];
     }
     long seen = Arrays.stream(byGroup).sum();
-    return draw.estimate(new Bounds(seen, seen), byGroup, 1);
+    return sample.estimate(new Bounds(seen, seen), byGroup, 1);
   }
 }

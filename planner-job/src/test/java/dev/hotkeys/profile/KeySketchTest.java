@@ -16,9 +16,6 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
 class KeySketchTest {
-  private static final RowBuffer ONE_ROW = new RowBuffer();
-  private static final int MAX_WORDS = 7;
-
   @Property(tries = 250, seed = "20260717")
   void boundsHoldAgainstExactCounts(
       @ForAll long seed,
@@ -35,27 +32,18 @@ class KeySketchTest {
     List<long[]> states = new ArrayList<>();
     for (int task = 0; task < tasks; task++) {
       KeySketch sketch = new KeySketch(empty);
-      SketchUpdater intake =
+      SketchUpdater updater =
           buckets ? new SketchUpdater(sketch, random.nextInt(500)) : new SketchUpdater(sketch);
-      RowBuffer batch = new RowBuffer();
-      long[] words = new long[RowBuffer.SIZE * MAX_WORDS];
-      int batchSize = 1 + random.nextInt(RowBuffer.SIZE);
       long shift = random.nextInt(3); // Some keys are heavy in some tasks only.
       for (int row = random.nextInt(4000); row > 0; row--) {
         long id = shift + (long) (distinct * Math.pow(random.nextDouble(), skew));
         long bytes = id % 97 == 5 ? 100_000L << byteBits : random.nextLong(200L << byteBits);
         long[] weights = {1, bytes, id % 89 == 7 ? 900 : 0};
-        StoredKey key = key(id);
-        int start = batch.size * MAX_WORDS;
-        System.arraycopy(key.words(), 0, words, start, key.identity());
-        batch.add(key.header(), start, weights[0], weights[1], weights[2]);
-        if (batch.size == batchSize || row == 1) {
-          intake.add(batch, words);
-        }
+        add(updater, key(id), weights[0], weights[1], weights[2]);
         long[] sums = exact.computeIfAbsent(key(id), any -> new long[3]);
         Arrays.setAll(sums, weight -> sums[weight] + weights[weight]);
       }
-      intake.finish();
+      updater.finish();
       states.add(sketch.state());
     }
     while (states.size() > 1) {
@@ -85,11 +73,11 @@ class KeySketchTest {
   @Example
   void memoryDoesNotGrowWithTheNumberOfKeys() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    SketchUpdater intake = new SketchUpdater(sketch);
+    SketchUpdater updater = new SketchUpdater(sketch);
     for (long id = 0; id < 500_000; id++) {
-      add(intake, key(id), 1, 10, 1);
+      add(updater, key(id), 1, 10, 1);
     }
-    intake.finish();
+    updater.finish();
     assertThat(sketch.state().length).isLessThan(1024 * 15);
     assertThat(sketch.floor(KeySketch.ROWS)).isBetween(1L, 500_000L * 8 / 1024);
   }
@@ -97,12 +85,12 @@ class KeySketchTest {
   @Example
   void aKeyThatStartsLateInALongInputLosesAtMostTheFloor() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    SketchUpdater intake = new SketchUpdater(sketch);
+    SketchUpdater updater = new SketchUpdater(sketch);
     for (long id = 0; id < 500_000; id++) {
-      add(intake, key(id >= 400_000 && id % 20 == 0 ? -7 : id), 1, 10, 1);
+      add(updater, key(id >= 400_000 && id % 20 == 0 ? -7 : id), 1, 10, 1);
     }
-    add(intake, key(-8), 1, 1_000_000, 1);
-    intake.finish();
+    add(updater, key(-8), 1, 1_000_000, 1);
+    updater.finish();
     long floor = sketch.floor(KeySketch.ROWS);
     assertThat(floor).isLessThan(2 * 500_000 / 1024);
     Bounds late = sketch.bounds(key(-7)).get(KeySketch.ROWS);
@@ -115,8 +103,8 @@ class KeySketchTest {
   @Example
   void anEvenInputStillHasKeysToList() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(1024, List.of()));
-    SketchUpdater intake = new SketchUpdater(sketch);
-    LongStream.rangeClosed(0, 1024).forEach(id -> add(intake, key(id), 1, 10, 1));
+    SketchUpdater updater = new SketchUpdater(sketch);
+    LongStream.rangeClosed(0, 1024).forEach(id -> add(updater, key(id), 1, 10, 1));
     assertThat(sketch.floor(KeySketch.ROWS)).isEqualTo(1);
     assertThat(sketch.keys()).hasSizeGreaterThanOrEqualTo(20);
   }
@@ -124,9 +112,9 @@ class KeySketchTest {
   @Example
   void sumsStopAtTheLargestLong() {
     KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
-    SketchUpdater intake = new SketchUpdater(sketch);
-    add(intake, key(1), 1, Long.MAX_VALUE - 1, 0);
-    add(intake, key(1), 1, 5, 0);
+    SketchUpdater updater = new SketchUpdater(sketch);
+    add(updater, key(1), 1, Long.MAX_VALUE - 1, 0);
+    add(updater, key(1), 1, 5, 0);
     sketch.merge(sketch.state());
     assertThat(sketch.bounds(key(1)))
         .containsExactly(new Bounds(4, 4), new Bounds(Long.MAX_VALUE, Long.MAX_VALUE), Bounds.ZERO);
@@ -137,15 +125,15 @@ class KeySketchTest {
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 63) int bits) {
     Random random = new Random(seed);
     KeySketch sketch = new KeySketch(KeySketch.pinning(64, List.of()));
-    SketchUpdater intake = new SketchUpdater(sketch, 0);
+    SketchUpdater updater = new SketchUpdater(sketch, 0);
     long[] exact = new long[2000];
     for (int row = 0; row < 6000; row++) {
       int id = random.nextInt(exact.length);
       long bytes = random.nextLong() >>> (Long.SIZE - 1 - random.nextInt(bits));
-      add(intake, key(id), 1, bytes, 0);
+      add(updater, key(id), 1, bytes, 0);
       exact[id] = KeySketch.plus(exact[id], bytes);
     }
-    intake.finish();
+    updater.finish();
     for (int id = 0; id < exact.length; id++) {
       Bounds bounds = sketch.bounds(key(id)).get(KeySketch.BYTES);
       assertThat(exact[id]).isBetween(bounds.min(), bounds.max());
@@ -159,8 +147,7 @@ class KeySketchTest {
     return new StoredKey(words, words.length);
   }
 
-  private static void add(SketchUpdater intake, StoredKey key, long rows, long bytes, long cost) {
-    ONE_ROW.add(key.header(), 0, rows, bytes, cost);
-    intake.add(ONE_ROW, key.words());
+  private static void add(SketchUpdater updater, StoredKey key, long rows, long bytes, long cost) {
+    updater.add(key.header(), key.words(), rows, bytes, cost);
   }
 }

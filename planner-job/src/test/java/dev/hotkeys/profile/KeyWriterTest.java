@@ -41,7 +41,7 @@ class KeyWriterTest {
   }
 
   private StoredKey write(Object base, long offset, int length) {
-    writer.keep();
+    writer.clear();
     writer.putBytes(0, base, offset, length);
     writer.putNull(1);
     writer.putBytes(2, base, offset, length);
