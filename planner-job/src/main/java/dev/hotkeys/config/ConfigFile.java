@@ -20,45 +20,35 @@ import java.io.InputStream;
 import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Reads HOCON from a local or Hadoop path. It finds the files that one includes beside it, and
- * takes over every form of include, since the library would fetch a URL.
+ * Reads HOCON from a local or Hadoop path. It resolves includes itself, because the library knows
+ * no Hadoop path and skips a missing file in silence.
  */
 final class ConfigFile
     implements ConfigIncluder, ConfigIncluderFile, ConfigIncluderURL, ConfigIncluderClasspath {
-  static final int MAX_FILES = 256;
-
   private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'.+?'(?!\\w)");
 
   private final Configuration hadoop;
   private final String location;
 
-  /** The files whose includes led here. */
-  private final List<String> includers;
+  /** The size of all files that have been read so far. */
+  private final AtomicLong totalBytes;
 
-  /** The size of each file that has been read so far. */
-  private final List<Integer> sizes;
-
-  private ConfigFile(
-      Configuration hadoop, String location, List<String> includers, List<Integer> sizes) {
+  private ConfigFile(Configuration hadoop, String location, AtomicLong totalBytes) {
     this.hadoop = hadoop;
     this.location = location;
-    this.includers = includers;
-    this.sizes = sizes;
+    this.totalBytes = totalBytes;
   }
 
   /** The file's content, with its substitutions made. */
   static Config load(Configuration hadoop, String location) {
     try {
-      Config written = new ConfigFile(hadoop, location, List.of(), new ArrayList<>()).parse();
-      Expansion.check(written.root());
-      return written.resolve();
+      return new ConfigFile(hadoop, location, new AtomicLong()).parse().resolve();
     } catch (ConfigException.UnresolvedSubstitution e) {
       throw invalid(
           location,
@@ -72,25 +62,15 @@ final class ConfigFile
           e,
           "Close every brace and quote, and put paths and SQL in straight double quotes");
     } catch (StackOverflowError e) {
-      // The parser recurses before there is anything to measure.
-      throw Expansion.tooDeep(location);
+      throw HotKeysException.badInput(
+          location + " includes itself, or is nested too deeply",
+          "Remove the circular include, or use fewer levels");
     }
   }
 
   @Override
   public ConfigObject include(ConfigIncludeContext context, String name) {
-    String included = beside(name);
-    List<String> chain = new ArrayList<>(includers);
-    chain.add(location);
-    if (chain.contains(included)) {
-      throw HotKeysException.badInput(
-          included + " includes itself", "Remove the include from " + location);
-    }
-    if (sizes.size() >= MAX_FILES) {
-      throw HotKeysException.badInput(
-          chain.get(0) + " is made of more than " + MAX_FILES + " files", "Include fewer");
-    }
-    return new ConfigFile(hadoop, included, chain, sizes).parse().root();
+    return new ConfigFile(hadoop, beside(name), totalBytes).parse().root();
   }
 
   @Override
@@ -132,19 +112,15 @@ final class ConfigFile
   }
 
   private Config parse() {
-    return ConfigFactory.parseString(
-        read(), ConfigParseOptions.defaults().setOriginDescription(location).setIncluder(this));
-  }
-
-  private String read() {
     String text = TextFile.read("the configuration", location, this::open);
-    sizes.add(text.getBytes(UTF_8).length);
-    if (sizes.stream().mapToInt(Integer::intValue).sum() > TextFile.MAX_BYTES) {
+    if (totalBytes.addAndGet(text.getBytes(UTF_8).length) > TextFile.MAX_BYTES) {
       throw HotKeysException.badInput(
-          includers.get(0) + " with its includes is larger than " + Units.bytes(TextFile.MAX_BYTES),
-          "Include less");
+          "The configuration with its includes is larger than " + Units.bytes(TextFile.MAX_BYTES),
+          "Include less, and check that " + location + " does not include itself");
     }
-    return text.replaceAll("\r\n?", "\n");
+    return ConfigFactory.parseString(
+        text.replaceAll("\r\n?", "\n"),
+        ConfigParseOptions.defaults().setOriginDescription(location).setIncluder(this));
   }
 
   /** A local file comes first: that is where {@code spark-submit --files} puts one. */

@@ -54,27 +54,18 @@ class LimitsTest {
     assertRefused("include \"back.conf\"", "test.conf includes itself");
     Files.writeString(folder.resolve("small.conf"), "a = 1");
     assertThat(load("include file(\"small.conf\")").getInt("a")).isEqualTo(1);
-    assertRefused("include \"small.conf\"\n".repeat(ConfigFile.MAX_FILES), "more than 256 files");
     Files.writeString(folder.resolve("half.conf"), "#".repeat(TextFile.MAX_BYTES / 2));
     assertRefused("include \"half.conf\"\n".repeat(2), "with its includes is larger than 4.0 MiB");
   }
 
   @Test
-  void substitutionsThatMultiplyAreRefused() {
-    for (String step : new String[] {"${a%2$s}${a%2$s}", "[${a%2$s}, ${a%2$s}]"}) {
-      String lines =
-          IntStream.range(1, 30)
-              .mapToObj(i -> ("\na%1$s = " + step).formatted(i, i - 1))
-              .collect(joining());
-      assertRefused("a0 = xxxxxxxxxx" + lines, "larger than 16.0 MiB");
-    }
-    assertRefused("a = x" + "\na = ${a}${a}".repeat(40), "larger than 16.0 MiB");
+  void circularSubstitutionsAreRefused() {
     assertRefused("a = ${b}, b = ${a}", "a value of its own");
     assertRefused("a { b = ${a} }", "a value of its own");
   }
 
   @Test
-  void ordinarySubstitutionsAreNot() throws IOException {
+  void ordinarySubstitutionsAreMade() throws IOException {
     String plans =
         IntStream.range(0, 300)
             .mapToObj(i -> "\nplans.p%s = ${base} { path = ${root}/%s }".formatted(i, i))
@@ -85,10 +76,8 @@ class LimitsTest {
   }
 
   @Test
-  void nestingIsBounded() throws IOException {
-    assertThat(load("a.".repeat(Expansion.MAX_DEPTH - 1) + "a = 1").hasPath("a.a")).isTrue();
-    assertRefused("a.".repeat(Expansion.MAX_DEPTH) + "a = 1", "at most 64 levels");
-    assertRefused("a {".repeat(100_000), "at most 64 levels");
+  void endlessNestingIsRefused() {
+    assertRefused("a {".repeat(100_000), "nested too deeply");
   }
 
   @Test
