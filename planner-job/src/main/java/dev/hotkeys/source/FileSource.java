@@ -49,19 +49,9 @@ record FileSource(
         switch (format.name()) {
           case "csv" -> csv(format);
           case "json" -> json(format);
-          case "parquet" -> inSmallBatches(format, Batches.PARQUET);
-          case "orc" -> inSmallBatches(format, Batches.ORC);
           default -> load(format);
         };
     return Optional.of(rows).filter(any -> !any.schema().isEmpty());
-  }
-
-  private Dataset<Row> inSmallBatches(FileFormat format, Batches batches) {
-    Dataset<Row> rows = load(format);
-    return batches
-        .sessionFor(rows, files.hadoop())
-        .map(session -> format.reader(session, settings.schema()).load(path.text()))
-        .orElse(rows);
   }
 
   /**

@@ -19,7 +19,7 @@ enum ReadFailure {
           + " --jars or HOTKEYS_CLASSPATH"),
   TOO_WIDE(
       "Cannot reserve additional contiguous bytes",
-      "Some values are too large to read 4,096 at a time: lower " + Batches.SETTINGS),
+      "Some values are too large to read 4,096 at a time: lower " + SparkErrors.BATCH_SIZES),
   HEADERS(
       "CSV header does not conform|Number of column in CSV header",
       "Give every file the same header, with no blank or repeated name, in the order of the schema"

@@ -12,6 +12,10 @@ import org.apache.spark.SparkThrowable;
 
 /** Shortens Spark's exceptions to what a user needs from them. */
 public final class SparkErrors {
+  /** The settings for how many rows of a columnar file Spark decodes at once. */
+  static final String BATCH_SIZES =
+      "spark.sql.parquet.columnarReaderBatchSize or spark.sql.orc.columnarReaderBatchSize";
+
   private static final int MAX_LENGTH = 400;
 
   private SparkErrors() {}
@@ -52,7 +56,7 @@ public final class SparkErrors {
         prefix + "Spark ran out of memory",
         "Give it more, with HOTKEYS_JAVA_OPTS=-Xmx8g or with spark-submit's --driver-memory and"
             + " --executor-memory. If some values are huge, lower "
-            + Batches.SETTINGS,
+            + BATCH_SIZES,
         cause);
   }
 

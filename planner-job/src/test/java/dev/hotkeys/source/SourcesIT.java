@@ -65,7 +65,7 @@ class SourcesIT {
     Cli run =
         process(WriteAndPlan.class)
             .classes(org.h2.Driver.class)
-            .options("-Xmx512m")
+            .options("-Xmx512m", "-Dspark.sql.parquet.columnarReaderBatchSize=2")
             .environment("HOTKEYS_LOG_LEVEL", "info")
             .run();
 
@@ -86,7 +86,10 @@ class SourcesIT {
 
   @Test
   void hugeKeysInOrcFitASmallHeap() {
-    Cli run = process(WriteOrcAndProfile.class).options("-Xmx512m").run();
+    Cli run =
+        process(WriteOrcAndProfile.class)
+            .options("-Xmx512m", "-Dspark.sql.orc.columnarReaderBatchSize=2")
+            .run();
 
     assertThat(run.status()).as(run.err()).isZero();
     assertThat(run.json().get("oversized_rows").asLong()).isEqualTo(HUGE_KEYS);
