@@ -32,15 +32,22 @@ import org.apache.spark.sql.types.TimestampType;
 /**
  * Selects a day. The column is never cast, so that partitions and row groups can be skipped.
  *
- * <p>A date in text or in a number may be spelled in a way that matches no day. So the storage is
- * asked for all but the ranges in which other days sort: for 2026-07-17 it skips 2026-07-16 and
- * 20250101, and hands over 2026/07/17 and 17.07.2026, which then stop the scan.
+ * <p>A date in text or in a number may have any spelling. So the storage is asked for all but the
+ * ranges in which other days sort: for 2026-07-17 it skips 2026-07-16 and 20250101, and returns
+ * 2026/07/17, which is the day, and 17/07/2026, which stops the scan.
  *
  * @param date the resolved {@code setting}
  */
 record DayFilter(Setting setting, Expression date) {
   private static final String MONTH = "(0[1-9]|1[0-2])";
-  private static final String DATE = "^\\d{4}(-" + MONTH + "-|" + MONTH + ")(0[1-9]|[12]\\d|3[01])";
+  private static final String DAY = "(0[1-9]|[12]\\d|3[01])";
+  private static final String DIGITS = "^\\d{4}" + MONTH + DAY;
+  private static final String ANY_DATE =
+      DIGITS
+          + "|"
+          + spellings(
+              "\\d{4}",
+              MONTH + "|[1-9]", DAY + "|[1-9]", "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec");
 
   private record Range(String first, String beyond) {
     boolean has(String text) {
@@ -48,8 +55,27 @@ record DayFilter(Setting setting, Expression date) {
     }
   }
 
-  /** The day's rows, and no word about any other. */
-  Column isOn(LocalDate day) {
+  /**
+   * Keeps the rows of {@code day}.
+   *
+   * @param strict whether a value that is no date, and may mean this day, stops the scan
+   */
+  Column isOn(LocalDate day, boolean strict) {
+    Column selected = matches(day);
+    if (strict && isTextOrNumber(date)) {
+      selected = selected.or(refuse(List.of(date)));
+    }
+    if (isStored(date)) {
+      return isTextOrNumber(date) ? mayBe(day).and(selected) : selected;
+    }
+    // An expression such as to_date gives null for what it cannot read.
+    List<Expression> inputs = storedInputs(date).toList();
+    return strict && !inputs.isEmpty() && inputs.stream().allMatch(DayFilter::isTextOrNumber)
+        ? selected.or(refuse(inputs))
+        : selected;
+  }
+
+  private Column matches(LocalDate day) {
     DataType type = date.dataType();
     String digits = day.format(BASIC_ISO_DATE);
     if (type instanceof DateType) {
@@ -59,9 +85,14 @@ record DayFilter(Setting setting, Expression date) {
       return column().geq(start(day)).and(column().lt(start(day.plusDays(1))));
     }
     if (type instanceof StringType) {
-      return column().startsWith(day.toString()).or(column().startsWith(digits));
+      String others =
+          spellings(spell(day, "uuuu"), spell(day, "MM|M"), spell(day, "dd|d"), spell(day, "MMM"));
+      return column()
+          .startsWith(day.toString())
+          .or(column().startsWith(digits))
+          .or(column().rlike(others));
     }
-    if (isSpelled(date)) {
+    if (isTextOrNumber(date)) {
       return column().equalTo(lit(digits).cast(type));
     }
     throw setting.refuse(
@@ -69,23 +100,20 @@ record DayFilter(Setting setting, Expression date) {
         "Use a date, a timestamp, text such as 2026-07-17, or an integer such as 20260717");
   }
 
-  /** The day's rows. A date that is there, cannot be read and may be that day stops the scan. */
-  Column isStrictlyOn(LocalDate day) {
-    Column selected = isOn(day);
-    if (isCell(date)) {
-      return isSpelled(date) ? mayBe(day).and(selected.or(refuse(List.of(date)))) : selected;
-    }
-    if (isSpelled(date)) {
-      selected = selected.or(refuse(List.of(date)));
-    }
-    // An expression such as to_date gives null for what it cannot read.
-    List<Expression> cells = cells(date).toList();
-    return !cells.isEmpty() && cells.stream().allMatch(DayFilter::isSpelled)
-        ? selected.or(refuse(cells))
-        : selected;
+  /**
+   * A pattern for the spellings with one meaning: 2026/7/17, 17.07.2026, 17 Jul 2026, Jul 17, 2026.
+   */
+  private static String spellings(String year, String month, String day, String monthName) {
+    return "(?i)^\\s*(Y[-/.]M[-/.]D|D\\.M\\.Y|D[ -]N[ -]Y|N D,? Y)(?!\\d)"
+        .replace("Y", year)
+        .replace("M", "(" + month + ")")
+        .replace("D", "(" + day + ")")
+        .replace("N", "(" + monthName.toLowerCase(Locale.ROOT) + ")[a-z]*");
   }
 
-  /** Made of comparisons alone, which is all that ORC, Delta and a metastore can prune by. */
+  /**
+   * Rules out other days by comparisons alone, the only thing that ORC, Delta and Hive prune by.
+   */
   private Column mayBe(LocalDate day) {
     String dayFirst = spell(day, "ddMMuuuu");
     if (!(date.dataType() instanceof StringType)) {
@@ -121,11 +149,11 @@ record DayFilter(Setting setting, Expression date) {
     return isIn(own).or(not(isIn(dates)));
   }
 
-  /** False, unless there is something in each of {@code written} and still no date. */
+  /** Stops the scan at a row that has no date although no value of {@code written} is blank. */
   private Column refuse(List<Expression> written) {
     Column unreadable =
         written.stream()
-            .map(cell -> trim(SparkVersions.column(cell).cast("string")).notEqual(""))
+            .map(value -> trim(SparkVersions.column(value).cast("string")).notEqual(""))
             .reduce(not(coalesce(holdsDate(), lit(false))), Column::and);
     Column refused =
         new RefusedRow(
@@ -136,10 +164,12 @@ record DayFilter(Setting setting, Expression date) {
     return coalesce(unreadable, lit(false)).and(refused);
   }
 
-  /** Whether the value is one that {@link #isOn} selects on some day. */
+  /** Whether the value is one that {@link #matches} accepts on some day. */
   private Column holdsDate() {
-    return isSpelled(date)
-        ? column().cast("string").rlike(date.dataType() instanceof StringType ? DATE : DATE + "$")
+    return isTextOrNumber(date)
+        ? column()
+            .cast("string")
+            .rlike(date.dataType() instanceof StringType ? ANY_DATE : DIGITS + "$")
         : column().isNotNull();
   }
 
@@ -159,24 +189,23 @@ record DayFilter(Setting setting, Expression date) {
   }
 
   private static String spell(LocalDate day, String pattern) {
-    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(day);
+    return DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).format(day);
   }
 
-  /** Whether a value can be something other than a date. */
-  private static boolean isSpelled(Expression value) {
+  private static boolean isTextOrNumber(Expression value) {
     DataType type = value.dataType();
     return type instanceof StringType || type instanceof IntegerType || type instanceof LongType;
   }
 
   /** A column, or a part of one such as {@code header.day}. */
-  private static boolean isCell(Expression value) {
+  private static boolean isStored(Expression value) {
     return value instanceof Attribute
-        || (value instanceof ExtractValue && isCell(value.children().head()));
+        || (value instanceof ExtractValue && isStored(value.children().head()));
   }
 
-  private static Stream<Expression> cells(Expression value) {
-    return isCell(value)
+  private static Stream<Expression> storedInputs(Expression value) {
+    return isStored(value)
         ? Stream.of(value)
-        : Scala.<Expression>list(value.children()).stream().flatMap(DayFilter::cells);
+        : Scala.<Expression>list(value.children()).stream().flatMap(DayFilter::storedInputs);
   }
 }

@@ -2,7 +2,6 @@ package dev.hotkeys.source;
 
 import dev.hotkeys.config.Setting;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -10,55 +9,73 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
- * A Spark data source, and the options that it gets unless the user sets them. Text formats are
- * read strictly, because Spark's own default turns a row that it cannot parse into nulls.
+ * A Spark data source with its options, whose names ignore case as they do in Spark. CSV and JSON
+ * are strict by default, because Spark's own default turns a malformed row into nulls.
  */
 record FileFormat(String name, Map<String, String> options) {
-  static final String STRICT = "FAILFAST";
+  private static final String STRICT = "FAILFAST";
 
   /** The name of an Iceberg table's metadata file, as a Hadoop table or a catalog writes it. */
   private static final Pattern ICEBERG_METADATA =
       Pattern.compile("(v\\d+|\\d+-[\\p{XDigit}-]{36})(\\.gz)?\\.metadata\\.json(\\.gz)?");
 
-  private static final String QUOTES = "unescapedQuoteHandling";
-  private static final Map<String, String> STRICT_JSON = Map.of("mode", STRICT);
-  private static final Map<String, String> STRICT_CSV =
-      Map.of(
-          "mode", STRICT,
-          "header", "true",
-          "escape", "\"",
-          // Compares each file's header with the first, where Spark would go by position.
-          "enforceSchema", "false",
-          // Spark counts a row's fields only when it parses all of them.
-          "columnPruning", "false");
-
   static FileFormat named(String name) {
     return switch (name.toLowerCase(Locale.ROOT)) {
-      case "csv" -> new FileFormat("csv", STRICT_CSV);
-      case "tsv" -> {
-        Map<String, String> options = new HashMap<>(STRICT_CSV);
-        options.put("delimiter", "\t");
-        yield new FileFormat("csv", options);
-      }
-      case "json", "jsonl", "ndjson" -> new FileFormat("json", STRICT_JSON);
-      case "parquet", "orc" -> new FileFormat(name.toLowerCase(Locale.ROOT), Map.of());
+      // Spark counts a row's fields only when it parses all of them.
+      case "csv" ->
+          new FileFormat(
+              "csv",
+              Map.of("mode", STRICT, "header", "true", "escape", "\"", "columnPruning", "false"));
+      case "tsv" -> named("csv").with(Map.of("delimiter", "\t"));
+      case "json", "jsonl", "ndjson" -> new FileFormat("json", Map.of("mode", STRICT));
       default -> new FileFormat(name, Map.of());
     };
   }
 
-  /** With these options over its own. Their names ignore case, as they do in Spark. */
   FileFormat with(Map<String, String> overrides) {
     Map<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     merged.putAll(options);
     merged.putAll(overrides);
-    if (name.equals("csv") && STRICT.equalsIgnoreCase(merged.get("mode"))) {
-      // Spark would keep the field's quotes as part of its value.
-      merged.putIfAbsent(QUOTES, "RAISE_ERROR");
-    }
     return new FileFormat(name, merged);
+  }
+
+  FileFormat withDefaults(Map<String, String> defaults) {
+    return new FileFormat(name, defaults).with(options);
+  }
+
+  boolean isText() {
+    return name.equals("csv") || name.equals("json");
+  }
+
+  boolean sets(String option) {
+    return options.containsKey(option);
+  }
+
+  boolean isOn(String option) {
+    return Boolean.parseBoolean(options.get(option));
+  }
+
+  boolean isMode(String mode) {
+    return mode.equalsIgnoreCase(options.get("mode"));
+  }
+
+  boolean isStrict() {
+    return isMode(STRICT);
+  }
+
+  /** The scan of files that the rows come from, if it is the first thing that they read. */
+  static Optional<HadoopFsRelation> scanOf(Dataset<Row> rows) {
+    return rows.queryExecution().analyzed().collectLeaves().head() instanceof LogicalRelation leaf
+            && leaf.relation() instanceof HadoopFsRelation files
+        ? Optional.of(files)
+        : Optional.empty();
   }
 
   DataFrameReader reader(SparkSession spark, Optional<Setting> schema) {
@@ -80,7 +97,7 @@ record FileFormat(String name, Map<String, String> options) {
         : Optional.empty();
   }
 
-  /** The format that a file's name gives away, unless the file belongs to a table. */
+  /** The format that a file's extension names. A file that belongs to a table is refused. */
   static FileFormat infer(SourceFiles files, Setting path, Path file) throws IOException {
     for (Path folder = file.getParent(); folder != null; folder = folder.getParent()) {
       Optional<FileFormat> table = ofTable(files, folder);

@@ -7,7 +7,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
-/** The failures to read a source that running again cannot mend. The first that fits applies. */
+/** The failures to read a source that a rerun cannot cure. The first that fits applies. */
 enum ReadFailure {
   DELTA_SESSION(
       "DELTA_CONFIGURE_SPARK_SESSION",
@@ -38,8 +38,8 @@ enum ReadFailure {
   UNPARSABLE(
       "MALFORMED_|Malformed |CANNOT_PARSE_JSON|INVALID_JSON_|TextParsingException",
       "Mend the file, or set the reader option that fits it: delimiter, escape, encoding,"
-          + " dateFormat, or multiLine=true for records that span lines. mode=DROPMALFORMED skips"
-          + " bad rows"),
+          + " dateFormat, multiLine=true for records that span lines, or multiLine=false for mixed"
+          + " line ends. mode=DROPMALFORMED skips bad rows"),
   ENCODING(
       "(Unsupported|Illegal)Charset|INVALID_PARAMETER_VALUE.CHARSET",
       "Set the reader option encoding to one that Spark knows, such as UTF-8 or ISO-8859-1"),
@@ -66,6 +66,10 @@ enum ReadFailure {
         .filter(failure -> failure.fits(thrown))
         .map(failure -> failure.remedy)
         .findFirst();
+  }
+
+  String remedy() {
+    return remedy;
   }
 
   boolean fits(Throwable thrown) {

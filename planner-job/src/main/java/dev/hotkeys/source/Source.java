@@ -1,5 +1,7 @@
 package dev.hotkeys.source;
 
+import static org.apache.spark.sql.functions.not;
+
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SourceSettings;
@@ -10,6 +12,7 @@ import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.SparkVersions;
+import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,7 +21,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.python.PythonUtils;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
@@ -38,8 +44,15 @@ public final class Source {
   private final @Nullable SourceFiles files;
   private final SourceSecrets secrets;
 
-  /** Opening lists files and may infer a schema, so what was opened is kept until it is done. */
-  private final Map<LocalDate, Optional<Dataset<Row>>> opened = new ConcurrentHashMap<>();
+  /** Opening lists files and may infer a schema, so the result is kept until it is released. */
+  private final Map<LocalDate, Optional<Opened>> opened = new ConcurrentHashMap<>();
+
+  /** All rows, before the filter and the day are applied. */
+  private record Opened(Dataset<Row> rows, Optional<FileFormat> textFormat) {
+    Opened(Dataset<Row> rows) {
+      this(rows, Optional.empty());
+    }
+  }
 
   private Source(SparkSession spark, SourceSettings settings, @Nullable SourceFiles files) {
     this.spark = spark;
@@ -70,7 +83,7 @@ public final class Source {
   public Optional<Dataset<Row>> read(LocalDate day) {
     return opened
         .computeIfAbsent(movesDaily() ? day : LocalDate.MIN, any -> load(day))
-        .map(rows -> select(rows, day));
+        .map(all -> select(all, day));
   }
 
   /** Frees what was kept for a day that will not be read again. */
@@ -111,7 +124,7 @@ public final class Source {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  /** Puts a failure to open or scan this source into the user's terms. */
+  /** Turns a failure to open or scan this source into an error with a cause and a remedy. */
   public HotKeysException explain(Exception thrown) {
     if (thrown instanceof HotKeysException known) {
       return known;
@@ -146,24 +159,24 @@ public final class Source {
         || settings.options().values().stream().anyMatch(DatePlaceholder::isIn);
   }
 
-  private Optional<Dataset<Row>> load(LocalDate day) {
+  private Optional<Opened> load(LocalDate day) {
     try {
       Map<String, String> options = options(day);
       if (files != null) {
-        Setting path = DateTemplate.fill(files.template(), day);
-        return new FileSource(spark, settings, files, path, options).load();
+        return loadFiles(files, day, options).filter(all -> !all.rows().schema().isEmpty());
       }
       Setting location = DateTemplate.fill(settings.location(), day);
       return Optional.of(
-          switch (settings.kind()) {
-            case TABLE -> spark.read().options(options).table(location.text());
-            case SQL -> query(location);
-            case PATH, CONNECTOR ->
-                FileFormat.named(location.text())
-                    .with(options)
-                    .reader(spark, settings.schema())
-                    .load();
-          });
+          new Opened(
+              switch (settings.kind()) {
+                case TABLE -> spark.read().options(options).table(location.text());
+                case SQL -> query(location);
+                case PATH, CONNECTOR ->
+                    FileFormat.named(location.text())
+                        .with(options)
+                        .reader(spark, settings.schema())
+                        .load();
+              }));
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
       throw explain(e);
     } catch (StackOverflowError e) {
@@ -171,6 +184,40 @@ public final class Source {
           .location()
           .refuse("the source is nested too deeply for Spark", "Write it with fewer levels");
     }
+  }
+
+  /** Empty if no file has anything in it. */
+  private Optional<Opened> loadFiles(SourceFiles files, LocalDate day, Map<String, String> options)
+      throws IOException {
+    Setting path = DateTemplate.fill(files.template(), day);
+    List<FileStatus> some = files.someFiles(path.text(), day);
+    // A Hudi table may keep all of its rows in hidden log files.
+    Optional<FileFormat> table = FileFormat.ofTable(files, new Path(path.text()));
+    if (some.isEmpty() && table.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<FileFormat> known =
+        settings.format().map(name -> FileFormat.named(name.text())).or(() -> table);
+    FileFormat format =
+        (known.isPresent() ? known.get() : FileFormat.infer(files, path, some.get(0).getPath()))
+            .with(options);
+    if (!format.isText() || some.isEmpty()) {
+      return Optional.of(new Opened(format.reader(spark, settings.schema()).load(path.text())));
+    }
+    // Spark would take any other mode for PERMISSIVE.
+    if (Stream.of("FAILFAST", "DROPMALFORMED", "PERMISSIVE").noneMatch(format::isMode)) {
+      throw path.refuse(
+          "the reader option mode cannot be " + format.options().get("mode"),
+          "Use FAILFAST, DROPMALFORMED or PERMISSIVE");
+    }
+    var text =
+        new TextInput(
+            spark, files.hadoop(), path.text(), settings.schema(), some.get(0), some.size() == 1);
+    Dataset<Row> rows =
+        format.name().equals("csv")
+            ? new CsvReader(text, format).read()
+            : new JsonReader(text, format).read();
+    return Optional.of(new Opened(rows, Optional.of(format)));
   }
 
   private Map<String, String> options(LocalDate day) {
@@ -192,26 +239,32 @@ public final class Source {
   }
 
   /** The filter comes before the day, so that it can leave out rows that would be refused. */
-  private Dataset<Row> select(Dataset<Row> all, LocalDate day) {
-    Optional<TextRows> text = TextRows.of(all);
+  private Dataset<Row> select(Opened opened, LocalDate day) {
+    Dataset<Row> all = opened.rows();
+    boolean isText = opened.textFormat().isPresent();
     List<Column> conditions = new ArrayList<>();
-    text.flatMap(TextRows::wellLaidOut).ifPresent(conditions::add);
     if (settings.filter().isPresent()) {
       Expression filter = condition(all, DateTemplate.fill(settings.filter().get(), day));
       for (Expression part : Expressions.conjuncts(filter)) {
         Column holds = SparkVersions.column(part);
-        conditions.add(text.map(rows -> rows.afterParsing(holds, part)).orElse(holds));
+        conditions.add(isText ? afterParsing(holds, part) : holds);
       }
     }
     if (settings.dateColumn().isPresent()) {
       Setting column = settings.dateColumn().get();
       DayFilter days = new DayFilter(column, RowExpressions.resolve(all, "date-column", column));
-      Column holds =
-          text.map(TextRows::isStrict).orElse(true) ? days.isStrictlyOn(day) : days.isOn(day);
-      conditions.add(text.map(rows -> rows.afterParsing(holds, days.date())).orElse(holds));
+      Column holds = days.isOn(day, opened.textFormat().map(FileFormat::isStrict).orElse(true));
+      conditions.add(isText ? afterParsing(holds, days.date()) : holds);
     }
-    text.ifPresent(rows -> conditions.add(rows.wholeRows(settings.schema().isPresent())));
     return conditions.stream().reduce(Column::and).map(all::where).orElse(all);
+  }
+
+  /**
+   * The same condition, in a form that still skips folders but cannot be pushed into the CSV or
+   * JSON parser. There, a malformed row that fails it would be dropped without an error.
+   */
+  private static Column afterParsing(Column condition, Expression value) {
+    return condition.or(not(RowExpressions.reading(Scala.list(value.references()))));
   }
 
   private static Expression condition(Dataset<Row> rows, Setting filter) {

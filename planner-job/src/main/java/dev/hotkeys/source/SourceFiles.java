@@ -3,9 +3,14 @@ package dev.hotkeys.source;
 import dev.hotkeys.config.Setting;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.util.Optional;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -61,10 +66,21 @@ final class SourceFiles {
     return template;
   }
 
-  /** Any one file with data in it at {@code path}, which may hold wildcards. */
-  Optional<Path> anyFile(String path) throws IOException {
-    FileStatus[] matches = files.globStatus(new Path(path));
-    return matches == null ? Optional.empty() : anyFile(matches);
+  /**
+   * Up to two files with data in them at {@code path}, which may hold wildcards. The day's own come
+   * first, so that a fault in another day's is not looked at, and then the largest.
+   */
+  List<FileStatus> someFiles(String path, LocalDate day) throws IOException {
+    Pattern date = Pattern.compile(day.toString().replace("-", "-?"));
+    Comparator<FileStatus> order =
+        Comparator.comparing((FileStatus entry) -> date.matcher(entry.getPath().getName()).find())
+            .thenComparing(FileStatus::getLen)
+            .thenComparing(FileStatus::getPath)
+            .reversed();
+    List<FileStatus> found = new ArrayList<>();
+    collect(
+        ArrayUtils.nullToEmpty(files.globStatus(new Path(path)), FileStatus[].class), order, found);
+    return found;
   }
 
   /** False too where this user may not look, as is usual above a bucket's granted prefix. */
@@ -85,17 +101,17 @@ final class SourceFiles {
     }
   }
 
-  private Optional<Path> anyFile(FileStatus[] entries) throws IOException {
-    for (FileStatus entry : entries) {
-      Optional<Path> found =
-          entry.isDirectory()
-              ? anyFile(files.listStatus(entry.getPath(), SourceFiles::isVisible))
-              : Optional.of(entry.getPath()).filter(file -> entry.getLen() > 0 && isVisible(file));
-      if (found.isPresent()) {
-        return found;
+  private void collect(FileStatus[] entries, Comparator<FileStatus> order, List<FileStatus> found)
+      throws IOException {
+    Arrays.sort(entries, order);
+    for (int i = 0; i < entries.length && found.size() < 2; i++) {
+      Path path = entries[i].getPath();
+      if (entries[i].isDirectory()) {
+        collect(files.listStatus(path, SourceFiles::isVisible), order, found);
+      } else if (entries[i].getLen() > 0 && isVisible(path)) {
+        found.add(entries[i]);
       }
     }
-    return Optional.empty();
   }
 
   /** Spark's rule: it skips markers, checksums and logs, but not a partition such as _day=1. */

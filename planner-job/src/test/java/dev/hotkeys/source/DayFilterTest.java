@@ -32,7 +32,7 @@ class DayFilterTest {
   private static final String PLAN = "key = id, source.date-column = d";
   private static final String MIXED =
       "SELECT * FROM (VALUES (1, '2026-07-17'), (2, '20260717'), (3, '2026-07-17T09:00'),"
-          + " (4, '2026-07-18'), (5, NULL), (6, ''), (7, '9999-12-31'), (8, '2026/07/17')) t(id, d)";
+          + " (4, '2026-07-18'), (5, NULL), (6, ''), (7, '9999-12-31'), (8, '17/07/2026')) t(id, d)";
 
   private final SparkSession spark = TestSpark.shared();
 
@@ -70,11 +70,25 @@ class DayFilterTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"2026-07-20", "2026-10-05", "2026-01-19", "2026-11-01"})
-  void noUsualSpellingOfTheDayIsSkipped(LocalDate day) {
-    String patterns =
-        "uuuu/MM/dd,uuuu.MM.dd,uuuu_MM_dd,uuuu MM dd,uuuu-M-d,uuuuMd,dd.MM.uuuu,d/M/uu,MM/dd/uuuu"
-            + ",dd-MM-uuuu,ddMMuuuu,ddMMMuuuu,MMM d uuuu,uuMMdd, uuuu-MM-dd";
-    for (String pattern : patterns.split(",", -1)) {
+  void aSpellingOfTheDayIsReadOrRefusedAndNeverSkipped(LocalDate day) {
+    String clear =
+        "uuuu/MM/dd;uuuu.MM.dd;uuuu-M-d;dd.MM.uuuu;d.M.uuuu '9:00'; uuuu-MM-dd;d MMM uuuu;MMMM d, uuuu";
+    for (String pattern : clear.split(";", -1)) {
+      DateTimeFormatter format = DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH);
+      String rows =
+          "SELECT * FROM VALUES (1, '%s'), (2, '%s'), (3, '%s') t(id, d)"
+              .formatted(
+                  format.format(day),
+                  format.format(day.plusDays(10)),
+                  format.format(day.plusYears(1)));
+      assertThat(read(sql(rows) + "," + PLAN, day).collectAsList())
+          .as(pattern)
+          .map(row -> row.getInt(0))
+          .containsExactly(1);
+    }
+    String unclear =
+        "uuuu_MM_dd,uuuu MM dd,uuuuMd,d/M/uu,MM/dd/uuuu,dd-MM-uuuu,ddMMuuuu,ddMMMuuuu,uuMMdd";
+    for (String pattern : unclear.split(",", -1)) {
       String spelled = DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(day);
       assertNotSkipped("'" + spelled + "'", day);
       if (spelled.matches("[1-9]\\d*")) {
@@ -87,7 +101,7 @@ class DayFilterTest {
   void anExpressionThatFindsNoDateIsRefusedAndANullFieldIsNot() {
     String rows = "SELECT id, named_struct('d', d, 'n', 1) s FROM (" + MIXED + ") WHERE id <> 2";
     String parsed = "key = id, source.date-column = \"try_cast(s.d AS date)\"";
-    assertThat(refusal(sql(rows), parsed)).contains("finds no date in '2026/07/17'");
+    assertThat(refusal(sql(rows), parsed)).contains("finds no date in '17/07/2026'");
     assertThat(plan(sql(rows + " AND id < 8"), parsed).totals().totalRows()).isEqualTo(2);
   }
 
@@ -122,7 +136,7 @@ class DayFilterTest {
   }
 
   private static void assertRefusedUnlessLeftOut(String source) {
-    assertThat(refusal(source, PLAN)).contains("finds no date in '2026/07/17'", "to_date");
+    assertThat(refusal(source, PLAN)).contains("finds no date in '17/07/2026'", "to_date");
     String filter = "source.filter = \"d NOT LIKE '%/%'\"";
     assertThat(plan(source, PLAN, filter).totals().totalRows()).isEqualTo(3);
   }

@@ -7,19 +7,19 @@ import static dev.hotkeys.run.Plans.refusal;
 import static dev.hotkeys.run.Plans.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.run.Outcome;
-import dev.hotkeys.run.Planner;
 import dev.hotkeys.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** CSV and JSON as people save them. In the tables, ~ ends a line. */
+/** CSV and JSON as people save them. In the tables, ~ is CR LF and ^ is LF. */
 class TextFilesTest {
   private static final String KEY = "key = id, payload-bytes = 1";
 
@@ -36,6 +36,26 @@ class TextFilesTest {
           a.csv  | \uFEFFid,n~007,"a~b,c"~007,2~7,3                | options.multiline = true
           a.csv  | id,d~007,20260717~007,2026-07-17 09:00~,~7,2026-07-17~8,2026-07-18~sum,4 | date-column = d, filter = "id <> 'sum'"
           a.csv  | id,n~007,5" disk~007,""~7,"a,""b"", "           |
+          a.csv  | id;n~007;1,5~007;2,5~7;3,5                      |
+          a.csv  | `n|id~a,b|007~'tis|007~c|7`                     |
+          a.csv  | id\tn~007\t1~007\t2~7\t3                        |
+          a.csv  | sep=;~id;n~007;1~007;2~7;3                      |
+          a.csv  | "n;m;o",id~a;b,007~c;d,007~e;f,7                |
+          a.csv  | n ,id ~1,007~2,007~3,7                          |
+          a.csv  | n ,id ~1,007~2,007~3,7                          | schema = "n INT, id STRING"
+          a.csv  | n, id~1, 007~2, "007"~3, 7                      |
+          a.csv  | id ; n~007 ; 1~007 ; 2~7 ; 3                    |
+          a.csv  | id,n~007,1~,~   ~007,2~7,3~,,,                  |
+          a.csv  | id,n~007,1~,~007,2~7,3                          | options.multiLine = false
+          a.csv  | id,n~007,"a~b,c"~007,"a ""b""~c,d"~7,3          |
+          a.csv  | id,"n~m"~007,1~007,2~7,3                        |
+          a.csv  | n,id~1,007^2,007^3,7~                           |
+          a.csv  | n,id^1,007~2,007^3,"7"~                         |
+          a.csv  | Sales~id,n~007,1~007,2~7,3                      |
+          a.csv  | Sales;;;~;;;~Made;today~id;a;b;c~007;;;~007;1;2;3~7;1;2;3 |
+          a.csv  | 007;1~007;2~7;3                                 | options.header = false, schema = "id STRING, n INT"
+          a.csv  | id,d~007,17.07.2026~007,2026/7/17~7,17 Jul 2026~8,18.07.2026 | date-column = d
+          a.json | [~{~"id": "007"~},~{"id": "007"}, {"id": "7"}~] |
           a.json | {"id": "007"},~{'id': '007'},~{"id": "7"}       |
           a.json | [{"id": "007"},~{"id": "007"},~{"id": 7}]       | options.multiLine = true
           """)
@@ -51,9 +71,9 @@ class TextFilesTest {
       quoteCharacter = '`',
       textBlock =
           """
-          a.csv  | id,n~1,"a~b,c"                     |                          | multiLine=true
+          a.csv  | id,n~1,"a~2,b~3,c~                 |                          | never to be closed
+          a.csv  | id,n~1,"a~b"                       | options.multiLine = false | multiLine=true
           a.csv  | id,n~"a \\"b\\" c",1               |                          | escape=\\
-          a.csv  | id,n~1,2~,                         |                          | separators and no values
           a.csv  | id,d~1,2026-07-17~2,17/07/2026     | date-column = d          | no date in '17/07/2026'
           a.csv  | id,d~1,2026-07-17~2,x,2026-07-17   | date-column = d          | 2,x,2026-07-17
           a.csv  | id,n~1,y~2,x,y                     | filter = "n = 'y'"       | 2,x,y
@@ -64,10 +84,9 @@ class TextFilesTest {
           a.json | {"id": 1, "n": [{"Id": 1}]}        | schema = "id INT, n ARRAY<STRUCT<id: INT>>" | line 1 spells the field id as Id
           a.json | {"id": 1},{"id": 2}                |                          | line 1 has more after
           a.json | {'id': 1} {'id': 2}                |                          | line 1 has more after
-          a.csv  | id,n~1,"a ""b""~c,d"               |                          | line 2 ends within a quoted
           a.json | [{"ID": 1}]                        | schema = "id INT"        | spells the field id as ID
           a.json | {"id": 1}~42                       |                          | Mend the file
-          a.json | {~"id": 1~}                        |                          | multiLine=true
+          a.json | {~"id": 1~}~{~"id": 2~}            |                          | line 4 has more after
           a.json | {"id": 1}{"id": 2}                 |                          | line 1 has more after
           a.json | {"id": 1}~{"id": 2}                | options.multiLine = true | line 2 has more after
           """)
@@ -86,41 +105,61 @@ class TextFilesTest {
       delimiter = '|',
       textBlock =
           """
-          id;n~1;2           | delimiter=";"
-          Sales~id,n~1,2     | title above the header
-          n, id~1, 2         | ignoreLeadingWhiteSpace
+          id:n~1:2           | set the reader option delimiter
+          id;a,b,c~1;2,3,4   | set the reader option delimiter
+          Sales~id;n~1;2     | title above the header
+          Sales,July~id,n~1,2 | title above the header
           """)
   void aHeaderThatHidesTheKeyIsExplained(String lines, String message) throws IOException {
     assertThat(refusal(write("a.csv", lines), KEY)).contains(message);
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          csv  | id,n | 1,2       | 1,"a~b,c"          | ends within a quoted field
-          json | ``   | {"id": 1} | {"id": 1}{"id": 2} | has more after the first JSON value
-          json | ``   | {"id": 1} | {"ID": 1}          | spells the field id as ID
-          """)
-  void aFaultIsFoundInAnySplitOfAnyFile(
-      String format, String header, String row, String fault, String message) throws IOException {
-    String rows = header + "~" + (row + "~").repeat(100);
-    write("in/a." + format, rows);
-    write("in/b c." + format, rows + fault + "~" + row);
+  @Test
+  void aQuotedLineBreakMayComeInAnyFile() throws IOException {
+    write("in/a.csv", "id ;n~" + "1;2~".repeat(100));
+    write("in/b c.csv", "id ;n~1;\"a~b;c\"~;~");
+    assertThat(plan("source.path = " + quoted(folder + "/in"), KEY).keys())
+        .map(key -> key.label() + " " + key.rows())
+        .containsExactly("'1' 101");
+  }
+
+  @Test
+  void aCarriageReturnIsNoPartOfAKeyWhereLineEndsChangeLate() throws IOException {
+    write("in/a.csv", "n,id^" + "1,007^".repeat(10));
+    write("in/b.csv", "n,id^1,007~2,~");
+    assertThat(plan("source.path = " + quoted(folder + "/in"), KEY).keys())
+        .map(key -> key.key().get(0) + " " + key.rows())
+        .containsExactly("007 11", "null 1");
+  }
+
+  @Test
+  void aLargeFileIsSplitUnlessItsHeadHasAQuotedLineBreak() throws IOException {
     SparkSession spark = TestSpark.fresh();
-    spark.conf().set("spark.sql.files.maxPartitionBytes", rows.length() / 2);
-    // No row meets the filter, and the files are checked all the same.
-    String source =
-        "source { path = %s, schema = \"id STRING, n STRING\", filter = \"id = 'none'\" }"
-            .formatted(quoted(folder + "/in"));
+    spark.conf().set("spark.sql.files.maxPartitionBytes", 200);
+    String rows = "1,2~".repeat(100);
 
-    Outcome outcome = Planner.plan(spark, settings(source, KEY), DAY);
+    Dataset<Row> plain = read(spark, write("a.csv", "Sales~id,n~" + rows));
+    Dataset<Row> broken = read(spark, write("b.csv", "id,n~" + rows + "1,\"a~b,c\""));
 
-    assertThat(((Outcome.Failed) outcome).cause())
-        .hasMessageMatching(
-            ".*/b%20c\\." + format + ": line \\d+ after byte \\d+ " + message + ".*");
+    assertThat(plain.rdd().getNumPartitions()).isEqualTo(3);
+    assertThat(plain.count()).isEqualTo(100);
+    assertThat(broken.rdd().getNumPartitions()).isEqualTo(1);
+    assertThat(broken.count()).isEqualTo(101);
+  }
+
+  @Test
+  void aMalformedRowIsFoundFarIntoAFile() throws IOException {
+    String source = write("a.csv", "id,n~" + "1,2~".repeat(300_000) + "3");
+    assertThat(refusal(source, KEY)).contains("a.csv: Malformed CSV record '3'");
+  }
+
+  @Test
+  void aFieldMayAlsoBeTheNameOfAFolder() throws IOException {
+    write("d=2026-07-17/a.csv", "d,id~2026-07-17,007");
+    write("d=2026-07-18/a.csv", "d,id~2026-07-18,8");
+    assertThat(plan("source { date-column = d, path = %s }".formatted(quoted(folder)), KEY).keys())
+        .map(key -> key.label() + " " + key.rows())
+        .containsExactly("'007' 1");
   }
 
   @Test
@@ -139,6 +178,10 @@ class TextFilesTest {
     }
   }
 
+  private static Dataset<Row> read(SparkSession spark, String source) {
+    return Source.open(spark, settings(source, KEY).side().source()).read(DAY).orElseThrow();
+  }
+
   private static String text(String settings) {
     return settings == null ? "" : settings;
   }
@@ -146,6 +189,7 @@ class TextFilesTest {
   private String write(String name, String lines) throws IOException {
     Path file = folder.resolve(name);
     Files.createDirectories(file.getParent());
-    return "source.path = " + quoted(Files.writeString(file, lines.replace("~", "\r\n")));
+    return "source.path = "
+        + quoted(Files.writeString(file, lines.replace("~", "\r\n").replace('^', '\n')));
   }
 }
