@@ -9,7 +9,6 @@ import dev.hotkeys.config.SourceSettings.Kind;
 import dev.hotkeys.internal.format.DatePlaceholder;
 import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.internal.spark.Expressions;
-import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.SparkVersions;
 import java.io.IOException;
@@ -229,7 +228,7 @@ public final class Source {
 
   private Dataset<Row> query(Setting sql) {
     try {
-      Plans.requireQuery(spark.sessionState().sqlParser(), sql.text().replaceFirst(";\\s*$", ""));
+      Queries.requireQuery(spark.sessionState().sqlParser(), sql.text().replaceFirst(";\\s*$", ""));
     } catch (ParseException e) {
       throw sql.refuse(
           "sql is not a query: " + SparkErrors.summary(e, secrets::redact),

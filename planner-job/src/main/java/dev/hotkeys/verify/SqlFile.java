@@ -1,7 +1,7 @@
 package dev.hotkeys.verify;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.source.Queries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -84,7 +84,7 @@ public final class SqlFile {
       throw refused(statement, e);
     }
     try {
-      Plans.requireQuery(parser, statement.text());
+      Queries.requireQuery(parser, statement.text());
     } catch (ParseException e) {
       throw HotKeysException.badInput(
           "%s:%d: the last statement is not a query, and verify never writes"

@@ -15,8 +15,6 @@ import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
 import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
-import org.apache.spark.sql.catalyst.parser.ParseException;
-import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -37,12 +35,6 @@ import scala.Option;
 /** Builds and takes apart logical plans. The input always comes first. */
 public final class Plans {
   private Plans() {}
-
-  /** Fails unless the text is a query, and so something that Spark does not run on sight. */
-  public static void requireQuery(ParserInterface parser, String sql) throws ParseException {
-    // Without the brackets, some parsers stop after the FROM of "FROM t INSERT ...".
-    parser.parseQuery("(" + sql + "\n)");
-  }
 
   public static List<Attribute> output(LogicalPlan plan) {
     return Scala.list(plan.output());
