@@ -21,12 +21,15 @@ import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
- * One pair of braces in a configuration, read strictly: a name that nobody expects, a value of the
- * wrong kind and a number out of range are each refused with their file and line.
+ * One HOCON object of a configuration, read strictly: an unknown name, a value of the wrong type
+ * and a number out of range are each refused with their file and line.
  */
 public final class Block {
   private static final String AUTO = "auto";
-  private static final String PROBE = "value";
+
+  /** The library converts a value only by its key, so a bare value is given this one. */
+  private static final String WRAPPER_KEY = "value";
+
   private static final Pattern CIPHER_WITH_TEXT =
       Pattern.compile("(?i)(?:en|de)crypt\\w{0,32}+`?\\s{0,32}+\\([^'\"]{0,4096}+['\"]");
 
@@ -80,7 +83,7 @@ public final class Block {
     return value != null && value.valueType() != ConfigValueType.NULL;
   }
 
-  /** Whether the value is the word that leaves the choice to the planner. */
+  /** Whether the value is {@code auto}. */
   public boolean isAuto(String name) {
     return AUTO.equals(value(name).unwrapped());
   }
@@ -152,14 +155,14 @@ public final class Block {
   }
 
   public boolean flag(String name) {
-    return convert(name, config -> config.getBoolean(PROBE), "true or false");
+    return convert(name, config -> config.getBoolean(WRAPPER_KEY), "true or false");
   }
 
   public long number(String name, long least, long most) {
     long number =
         convert(
             name,
-            config -> new BigDecimal(config.getString(PROBE)).longValueExact(),
+            config -> new BigDecimal(config.getString(WRAPPER_KEY)).longValueExact(),
             "a whole number with no separators, such as 5000000");
     if (number < least || number > most) {
       String upTo = most == Long.MAX_VALUE ? " or more" : " to " + Units.count(most);
@@ -169,7 +172,7 @@ public final class Block {
   }
 
   public long bytes(String name, long least) {
-    long bytes = convert(name, config -> config.getBytes(PROBE), "a size, such as 256MiB");
+    long bytes = convert(name, config -> config.getBytes(WRAPPER_KEY), "a size, such as 256MiB");
     if (bytes < least) {
       throw refuse(name, "is " + Units.bytes(bytes), "Use " + Units.bytes(least) + " or more");
     }
@@ -206,7 +209,7 @@ public final class Block {
 
   private Setting scalar(String name, ConfigValue value) {
     try {
-      return new Setting(value.atKey(PROBE).getString(PROBE), describe(value.origin()));
+      return new Setting(value.atKey(WRAPPER_KEY).getString(WRAPPER_KEY), describe(value.origin()));
     } catch (ConfigException e) {
       String kind = value.valueType().name().toLowerCase(Locale.ROOT);
       throw refuse(name, "needs text, not this " + kind, "Put the value in double quotes");
@@ -215,7 +218,7 @@ public final class Block {
 
   private <T> T convert(String name, Function<Config, T> read, String expected) {
     try {
-      return read.apply(value(name).atKey(PROBE));
+      return read.apply(value(name).atKey(WRAPPER_KEY));
     } catch (ConfigException | IllegalArgumentException | ArithmeticException e) {
       throw refuse(name, "cannot be " + scalar(name, value(name)).text(), "Use " + expected);
     }

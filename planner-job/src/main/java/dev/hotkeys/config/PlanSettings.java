@@ -34,7 +34,7 @@ public record PlanSettings(
   /** Below this width, a row costs more to handle than to move. */
   private static final int BYTES_PER_ROW = 64;
 
-  /** Putting a row out is far cheaper than shuffling and sorting one. */
+  /** Emitting a joined row is far cheaper than shuffling and sorting an input row. */
   private static final int COST_PER_ROW = 10;
 
   /** Keeps every derived number far from overflow. */

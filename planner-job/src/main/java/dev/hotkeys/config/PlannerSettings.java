@@ -54,7 +54,7 @@ public record PlannerSettings(Setting table, LockSetting lock, List<PlanSettings
         plans.names().stream().map(name -> plan(plans, name, defaults)).toList());
   }
 
-  /** One plan that stands in no file, with the built-in defaults. */
+  /** One plan given without a file, as by a command's options, with the built-in defaults. */
   public static PlanSettings standalone(String name, ConfigObject plan) {
     return PlanSettings.read(name, new Block(name, plan), REFERENCE.block(DEFAULTS));
   }
@@ -86,7 +86,7 @@ public record PlannerSettings(Setting table, LockSetting lock, List<PlanSettings
     return PlanSettings.read(name, plan, defaults);
   }
 
-  /** Puts the file and line ahead of what {@code parse} has to say against the value. */
+  /** Parses the setting, and adds its file and line to any error. */
   private static <T> T checked(Setting setting, Function<String, T> parse) {
     try {
       return parse.apply(setting.text());

@@ -3,7 +3,7 @@ package dev.hotkeys.config;
 import dev.hotkeys.HotKeysException;
 
 /**
- * A configured text that can be judged only later, against the data.
+ * A configured text with its place in the file, for errors that are found later, against the data.
  *
  * @param origin where the user wrote it, as {@code file:line} or the name of an option
  */
@@ -13,7 +13,7 @@ public record Setting(String text, String origin) {
     return HotKeysException.badInput(origin + ": " + problem, remedy);
   }
 
-  /** Puts the file and line ahead of a refusal that does not know them. */
+  /** The same error, with this setting's file and line in front. */
   public HotKeysException refuse(HotKeysException refusal) {
     String message = String.valueOf(refusal.getMessage());
     String problem = refusal.problem();

@@ -53,11 +53,11 @@ enum ReadFailure {
   LOGIN("SQL state 28", "Correct the user and the password in the source's options"),
   DATABASE("SQL state 42", "Correct the table or query in the source's options");
 
-  private final String signs;
+  private final String pattern;
   private final String remedy;
 
-  ReadFailure(String signs, String remedy) {
-    this.signs = signs;
+  ReadFailure(String pattern, String remedy) {
+    this.pattern = pattern;
     this.remedy = remedy;
   }
 
@@ -73,10 +73,10 @@ enum ReadFailure {
   }
 
   boolean fits(Throwable thrown) {
-    return SparkErrors.mentions(thrown, signs)
+    return SparkErrors.mentions(thrown, pattern)
         || ExceptionUtils.getThrowableList(thrown).stream()
             .map(ReadFailure::sqlState)
-            .anyMatch(state -> state.matches(".*(" + signs + ").*"));
+            .anyMatch(state -> state.matches(".*(" + pattern + ").*"));
   }
 
   /** Spark's own states are told apart by their error classes, except those for a bad value. */
@@ -91,9 +91,7 @@ enum ReadFailure {
     return badValue ? "SQL state 22" : "";
   }
 
-  /**
-   * On Spark 3.5, raise_error and assert_true throw an exception with nothing else to know it by.
-   */
+  /** On Spark 3.5, raise_error and assert_true throw a bare exception, known only by its origin. */
   private static boolean isRaisedBySql(Throwable thrown) {
     return thrown.getClass() == RuntimeException.class
         && Arrays.stream(thrown.getStackTrace())

@@ -14,7 +14,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * A condition that stops the scan at any row that reaches it, and names the row's file. Spark's own
+ * A condition that fails the scan whenever it is evaluated, and names the row's file. Spark's own
  * {@code input_file_name()} is not deterministic, and would keep partitions from being skipped.
  */
 record RefusedRow(String problem, String remedy) implements RowFunction {

@@ -83,7 +83,7 @@ final class SourceFiles {
     return found;
   }
 
-  /** False too where this user may not look, as is usual above a bucket's granted prefix. */
+  /** Also false where this user may not look, as is usual above a bucket's granted prefix. */
   boolean hasFolder(Path parent, String name) throws IOException {
     try {
       return files.exists(new Path(parent, name));

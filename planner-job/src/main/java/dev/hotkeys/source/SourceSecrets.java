@@ -128,7 +128,7 @@ public record SourceSecrets(List<String> values) {
     return Secrets.redact(clean);
   }
 
-  /** The exception if it may be printed or logged, and else a copy of its chain that may. */
+  /** The exception itself if it holds no secret, and otherwise a redacted copy of its chain. */
   Throwable redact(Throwable thrown) {
     String trace = ExceptionUtils.getStackTrace(thrown);
     if (redact(trace).equals(trace)) {

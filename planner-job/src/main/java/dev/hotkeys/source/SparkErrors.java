@@ -25,7 +25,7 @@ public final class SparkErrors {
     return summary(thrown, Secrets::redact);
   }
 
-  /** Secrets go first, since one that has been cut short is no longer recognized. */
+  /** Redacts before it shortens, since a secret that has been cut is no longer recognized. */
   static String summary(Throwable thrown, UnaryOperator<String> redact) {
     String message = thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();
     String line =

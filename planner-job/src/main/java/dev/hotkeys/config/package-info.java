@@ -1,0 +1,8 @@
+/**
+ * Reads the planner's configuration into records, and refuses whatever can be seen to be wrong
+ * without the data.
+ *
+ * <p>May use: {@code dev.hotkeys}, {@code dev.hotkeys.internal.format}, {@code
+ * dev.hotkeys.publish}, {@code dev.hotkeys.schema}, {@code dev.hotkeys.text}.
+ */
+package dev.hotkeys.config;
