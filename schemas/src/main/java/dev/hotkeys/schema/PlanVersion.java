@@ -44,13 +44,12 @@ public record PlanVersion(
 
   /** This plan under the version that its commit got. */
   public PlanVersion publishedAs(String commit) {
-    return with(commit, restoredFrom, alerts);
+    return with(date, commit, restoredFrom, alerts);
   }
 
   /** An unpublished repeat of this version, which takes effect on {@code day}. */
   public PlanVersion restoredOn(LocalDate day) {
-    return new PlanVersion(
-        plan, day, "", version, input, totals, partner, policy, promise, capsHit, keys, alerts);
+    return with(day, "", version, alerts);
   }
 
   public PlanVersion withInputs(Input own, @Nullable Partner other) {
@@ -70,11 +69,12 @@ public record PlanVersion(
   }
 
   public PlanVersion withAlerts(List<Alert> judged) {
-    return with(version, restoredFrom, judged);
+    return with(date, version, restoredFrom, judged);
   }
 
-  private PlanVersion with(String commit, @Nullable String origin, List<Alert> judged) {
+  private PlanVersion with(
+      LocalDate day, String commit, @Nullable String origin, List<Alert> raised) {
     return new PlanVersion(
-        plan, date, commit, origin, input, totals, partner, policy, promise, capsHit, keys, judged);
+        plan, day, commit, origin, input, totals, partner, policy, promise, capsHit, keys, raised);
   }
 }

@@ -27,7 +27,7 @@ final class Settings {
           // Rows are never looked up, and a Bloom filter would be a hundred times their size.
           Map.entry("hoodie.index.type", "SIMPLE"),
           Map.entry("hoodie.parquet.bloom.filter.enabled", "false"),
-          // The only encoding that the client reads, as FORMAT.md says.
+          // FORMAT.md promises readers this encoding.
           Map.entry("hoodie.parquet.dictionary.enabled", "false"),
           Map.entry("hoodie.parquet.compression.codec", "gzip"),
           // No file is ever merged, so a write need not read the last commit to compare schemas.

@@ -1,5 +1,8 @@
 package dev.hotkeys.internal.format;
 
+import static com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES;
+import static com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES;
+
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hotkeys.schema.VersionId;
@@ -35,28 +38,17 @@ public record Manifest(
   /** Fails unless {@code text} is a whole manifest of {@code id}, in a format that we read. */
   public static Manifest parse(VersionId id, byte[] text) throws IOException {
     JsonNode json = PlanJson.MAPPER.readTree(text);
-    int format = json.path("format_version").asInt();
-    TableLayout.checkFormat(format, id);
-    JsonNode file = json.path("file");
-    JsonNode bytes = json.path("file_bytes");
-    JsonNode checksum = json.path("file_crc32");
-    if (format < 1
-        || !json.path("plan").asText().equals(id.plan())
-        || !json.path("date").asText().equals(id.date().toString())
-        || !json.path("version").asText().equals(id.version())
-        || !file.isTextual()
-        || !bytes.isIntegralNumber()
-        || !checksum.isIntegralNumber()) {
+    TableLayout.checkFormat(json.path("format_version").asInt(), id);
+    Manifest manifest =
+        PlanJson.MAPPER
+            .reader(FAIL_ON_NULL_CREATOR_PROPERTIES, FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            .treeToValue(json, Manifest.class);
+    if (manifest == null
+        || manifest.formatVersion < 1
+        || !id.equals(new VersionId(manifest.plan, manifest.date, manifest.version))) {
       throw new JsonParseException(null, "its manifest is damaged");
     }
-    return new Manifest(
-        format,
-        id.plan(),
-        id.date(),
-        id.version(),
-        file.asText(),
-        bytes.asLong(),
-        checksum.asLong());
+    return manifest;
   }
 
   /** Whether this is the content that was committed. */

@@ -3,20 +3,23 @@ package dev.hotkeys.internal.format;
 import static dev.hotkeys.internal.format.PlanJson.MAPPER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
 
 /**
  * Turns a version into the table's rows and back. Row 0 is the summary and each further row is a
@@ -32,6 +35,8 @@ public final class TableRows {
   private static final String KEY = "key";
   private static final String KEYS = "keys";
   private static final String KEY_COUNT = "key_count";
+
+  private static final SnakeCaseStrategy SNAKE_CASE = new SnakeCaseStrategy();
 
   private TableRows() {}
 
@@ -58,72 +63,33 @@ public final class TableRows {
     return rows;
   }
 
-  /** Reads the rows of one version, in any order, and fails unless all of them are there. */
+  /**
+   * Reads the rows of one version, in any order, and fails unless all of them are there. Numbers
+   * and booleans may be given as text.
+   */
   public static PlanVersion fromRows(List<Map<String, Object>> rows) throws IOException {
-    HotKey[] keys = new HotKey[Math.max(0, rows.size() - 1)];
-    String summary = "";
+    NavigableMap<Integer, ObjectNode> byPosition = new TreeMap<>();
     for (Map<String, Object> row : rows) {
-      int position = column(row, POSITION, Integer.class);
-      if (position == 0) {
-        summary = column(row, SUMMARY, String.class);
-      } else if (position > 0 && position <= keys.length) {
-        keys[position - 1] = key(row);
-      }
+      ObjectNode columns = MAPPER.valueToTree(row);
+      byPosition.put(columns.path(POSITION).asInt(-1), columns);
     }
-    if (!(MAPPER.readTree(summary) instanceof ObjectNode json)) {
+    ObjectNode first = byPosition.remove(0);
+    if (first == null
+        || !(MAPPER.readTree(first.path(SUMMARY).asText()) instanceof ObjectNode json)) {
       throw new IOException("it has no summary row");
     }
-    if (keys.length != json.path(KEY_COUNT).asInt() || Arrays.asList(keys).contains(null)) {
-      throw new IOException("it does not have its " + json.path(KEY_COUNT) + " keys");
+    int count = json.path(KEY_COUNT).asInt();
+    if (rows.size() != count + 1 || byPosition.subMap(1, count + 1).size() != count) {
+      throw new IOException("it does not have its " + count + " keys");
     }
-    json.putArray(KEYS);
-    PlanVersion head = PlanJson.fromJson(json);
-    return new PlanVersion(
-        head.plan(),
-        head.date(),
-        head.version(),
-        head.restoredFrom(),
-        head.input(),
-        head.totals(),
-        head.partner(),
-        head.policy(),
-        head.promise(),
-        head.capsHit(),
-        List.of(keys),
-        head.alerts());
-  }
-
-  private static HotKey key(Map<String, Object> row) throws IOException {
-    List<@Nullable String> parts = new ArrayList<>();
-    for (JsonNode part : MAPPER.readTree(column(row, KEY, String.class))) {
-      parts.add(part.textValue());
+    ArrayNode keys = json.putArray(KEYS);
+    for (ObjectNode key : byPosition.values()) {
+      for (RecordComponent column : HotKey.class.getRecordComponents()) {
+        key.required(SNAKE_CASE.translate(column.getName()));
+      }
+      keys.add(key.<ObjectNode>set(KEY, MAPPER.readTree(key.get(KEY).asText())));
     }
-    return new HotKey(
-        parts,
-        column(row, "rows", Long.class),
-        column(row, "rows_min", Long.class),
-        column(row, "rows_max", Long.class),
-        column(row, "bytes", Long.class),
-        column(row, "bytes_min", Long.class),
-        column(row, "bytes_max", Long.class),
-        column(row, "cost", Long.class),
-        column(row, "cost_min", Long.class),
-        column(row, "cost_max", Long.class),
-        column(row, "partner_rows", Long.class),
-        column(row, "partner_bytes", Long.class),
-        column(row, "hot", Boolean.class),
-        column(row, "salts", Integer.class),
-        column(row, "partner_salts", Integer.class),
-        column(row, "reason", String.class));
-  }
-
-  private static <T> T column(Map<String, Object> row, String name, Class<T> type)
-      throws IOException {
-    Object value = row.get(name);
-    if (value == null || !type.isInstance(value)) {
-      throw new IOException("a row lacks the column " + name);
-    }
-    return type.cast(value);
+    return PlanJson.fromJson(json);
   }
 
   private static Map<String, Object> row(PlanVersion version, int position, ObjectNode columns) {
@@ -133,15 +99,6 @@ public final class TableRows {
         .put("data_date", version.date().toString())
         .put("version", version.version())
         .put(POSITION, position);
-    Map<String, Object> row = new HashMap<>();
-    for (var column : columns.properties()) {
-      JsonNode value = column.getValue();
-      row.put(
-          column.getKey(),
-          value.isNumber()
-              ? value.numberValue()
-              : value.isBoolean() ? value.booleanValue() : value.asText());
-    }
-    return row;
+    return MAPPER.convertValue(columns, new TypeReference<>() {});
   }
 }
