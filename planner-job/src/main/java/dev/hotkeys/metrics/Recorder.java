@@ -3,8 +3,10 @@ package dev.hotkeys.metrics;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.format.PlanJson;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,15 +16,12 @@ import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
-import org.apache.spark.TaskFailedReason;
-import org.apache.spark.executor.TaskMetrics;
-import org.apache.spark.scheduler.AccumulableInfo;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
-import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.JsonProtocol;
 
 /**
  * Runs an action and records its stages, and none that other threads run meanwhile.
@@ -70,37 +69,12 @@ public final class Recorder {
     }
   }
 
-  private static Task task(SparkListenerTaskEnd end) {
-    TaskInfo info = end.taskInfo();
-    TaskMetrics metrics = end.taskMetrics() == null ? TaskMetrics.empty() : end.taskMetrics();
-    long peakRows =
-        Math.max(
-            metrics.shuffleWriteMetrics().recordsWritten(),
-            metrics.outputMetrics().recordsWritten());
-    for (AccumulableInfo metric : Scala.<AccumulableInfo>list(info.accumulables())) {
-      if (metric.name().contains(Task.OUTPUT_ROWS_METRIC)
-          && metric.update().isDefined()
-          && metric.update().get() instanceof Long rows) {
-        peakRows = Math.max(peakRows, rows);
-      }
+  private static TaskEvent asLogged(SparkListenerTaskEnd end) {
+    try {
+      return PlanJson.MAPPER.readValue(JsonProtocol.sparkEventToJsonString(end), TaskEvent.class);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
     }
-    Task.Outcome unsuccessful = info.killed() ? Task.Outcome.KILLED : Task.Outcome.FAILED;
-    return new Task(
-        info.partitionId(),
-        info.executorId(),
-        info.host(),
-        info.successful() ? Task.Outcome.SUCCEEDED : unsuccessful,
-        end.reason() instanceof TaskFailedReason reason ? reason.getClass().getSimpleName() : null,
-        end.taskMetrics() == null ? info.duration() : metrics.executorRunTime(),
-        info.duration(),
-        metrics.jvmGCTime(),
-        metrics.shuffleReadMetrics().fetchWaitTime(),
-        metrics.inputMetrics().bytesRead(),
-        metrics.shuffleReadMetrics().totalBytesRead(),
-        metrics.inputMetrics().recordsRead() + metrics.shuffleReadMetrics().recordsRead(),
-        metrics.shuffleWriteMetrics().bytesWritten(),
-        metrics.diskBytesSpilled(),
-        peakRows);
   }
 
   private record Marker(String id) implements SparkListenerEvent {
@@ -126,7 +100,10 @@ public final class Recorder {
     @Override
     public synchronized void onTaskEnd(SparkListenerTaskEnd end) {
       if (names.containsKey(end.stageId())) {
-        tasks.computeIfAbsent(end.stageId(), stage -> new ArrayList<>()).add(task(end));
+        TaskEvent event = asLogged(end);
+        if (!event.isResubmission()) {
+          tasks.computeIfAbsent(end.stageId(), stage -> new ArrayList<>()).add(event.ended());
+        }
       }
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param partition the same for every attempt at the same data
  * @param millis the time that it ran on the executor, which Spark's UI calls its duration
  * @param slotMillis from launch to finish: the time for which it held a slot
- * @param rowsRead from an event log, the rows of a bundled shuffle count in place of its bundles
+ * @param rowsRead the rows of a bundled shuffle count in place of its bundles
  * @param spillBytes what it spilled, as sized on disk
  * @param peakRows the most rows that it wrote, or that any one of its SQL operators put out
  * @param failure why it failed, or null if it did not

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.metrics.TaskEvent;
 import dev.hotkeys.text.Units;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -124,8 +125,8 @@ public final class EventLog {
 
   private void handle(String type, JsonParser event) throws IOException {
     switch (type) {
-      case "SparkListenerTaskStart" -> replay.taskStarted(as(Events.TaskEvent.class, event));
-      case "SparkListenerTaskEnd" -> replay.taskEnded(as(Events.TaskEvent.class, event));
+      case "SparkListenerTaskStart" -> replay.taskStarted(as(TaskEvent.class, event));
+      case "SparkListenerTaskEnd" -> replay.taskEnded(as(TaskEvent.class, event));
       case "SparkListenerStageSubmitted" -> replay.submitted(as(Events.StageEvent.class, event));
       case "SparkListenerStageCompleted" -> replay.completed(as(Events.StageEvent.class, event));
       case "SparkListenerLogStart" -> replay.logStarted(as(Events.LogStart.class, event));

@@ -2,6 +2,7 @@ package dev.hotkeys.diagnose.log;
 
 import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskEvent;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ public final class LoggedStage {
   private final @Nullable LoggedQuery query;
   private final Settings applicationSettings;
   private final List<Task> tasks = new ArrayList<>();
-  private final Map<Long, Events.TaskInfo> running = new HashMap<>();
+  private final Map<Long, TaskEvent> running = new HashMap<>();
   private final Map<Long, Metric> metrics = new HashMap<>();
   private final Set<Integer> done = new HashSet<>();
   private Status status = Status.RUNNING;
@@ -112,27 +113,27 @@ public final class LoggedStage {
     }
   }
 
-  void started(Events.TaskInfo info) {
-    running.put(info.id(), info);
-    firstLaunch = Math.min(firstLaunch, info.launched());
+  void started(TaskEvent start) {
+    running.put(start.info().id(), start);
+    firstLaunch = Math.min(firstLaunch, start.info().launched());
   }
 
-  void ended(Events.TaskInfo info, Task task, int totalCores) {
+  void ended(TaskEvent.Info info, Task task, int totalCores) {
     running.remove(info.id());
     tasks.add(task);
     cores = Math.max(cores, totalCores);
     lastFinish = Math.max(lastFinish, info.finished());
     // A map task runs again if its output is lost, and what it writes must not count twice.
     if (task.succeeded() && done.add(task.partition())) {
-      for (Events.Accumulable metric : LoggedTasks.sqlMetrics(info)) {
-        metrics.merge(metric.id(), Metric.of(LoggedTasks.value(metric)), Metric::merge);
+      for (TaskEvent.Accumulable metric : info.sqlMetrics()) {
+        metrics.merge(metric.id(), Metric.of(metric.value()), Metric::merge);
       }
     }
   }
 
   void logEnded(long time) {
     if (status == Status.RUNNING && !running.isEmpty()) {
-      running.values().forEach(info -> tasks.add(LoggedTasks.running(info, time)));
+      running.values().forEach(start -> tasks.add(start.runningAt(time)));
       lastFinish = time;
     }
   }

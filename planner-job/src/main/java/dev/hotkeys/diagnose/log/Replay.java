@@ -2,6 +2,7 @@ package dev.hotkeys.diagnose.log;
 
 import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskEvent;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -106,21 +107,20 @@ final class Replay {
         .forEach(cheap -> stages.remove(cheap.id()));
   }
 
-  void taskStarted(Events.TaskEvent event) {
+  void taskStarted(TaskEvent event) {
     saw(event.info().launched());
     LoggedStage stage = stages.get(event.stage());
     if (stage != null) {
-      stage.started(event.info());
+      stage.started(event);
     }
   }
 
-  void taskEnded(Events.TaskEvent event) {
-    if (event.reason() != null && event.reason().kind().equals("Resubmitted")) {
-      // This repeats a task that had succeeded, to say that its output is lost.
+  void taskEnded(TaskEvent event) {
+    if (event.isResubmission()) {
       return;
     }
     saw(event.info().finished());
-    Task task = LoggedTasks.ended(event);
+    Task task = event.ended();
     tasks++;
     failedTasks += task.failed() ? 1 : 0;
     executorMillis += task.millis();
