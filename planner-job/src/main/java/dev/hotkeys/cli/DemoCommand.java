@@ -19,7 +19,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Plans a small skewed join, and runs it with and without the plan.")
+@Command(
+    name = "demo",
+    description = "Plans a small skewed join, and runs it with and without the plan.")
 final class DemoCommand implements Callable<Integer> {
   private static final long FEWEST_ROWS = 100_000;
   private static final long MOST_ROWS = 1_000_000_000;

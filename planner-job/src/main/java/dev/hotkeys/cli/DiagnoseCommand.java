@@ -14,6 +14,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
+    name = "diagnose",
     description = "Says from an event log why a job is slow, and what to do. It starts no Spark.")
 final class DiagnoseCommand implements Callable<Integer> {
   private static final int MAX_STAGES = 1000;

@@ -15,7 +15,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Compares two dates or versions of a plan. It starts no Spark.")
+@Command(
+    name = "diff",
+    description = "Compares two dates or versions of a plan. It starts no Spark.")
 final class DiffCommand implements Callable<Integer> {
   @Mixin private TableOptions tableOptions;
 

@@ -16,7 +16,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Deletes old versions of a plan. The current one always stays.")
+@Command(
+    name = "expire",
+    description = "Deletes old versions of a plan. The current one always stays.")
 final class ExpireCommand implements Callable<Integer> {
   @Mixin private TableOptions table;
   @Mixin private LockOption lock;

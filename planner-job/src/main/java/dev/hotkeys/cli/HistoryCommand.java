@@ -18,7 +18,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Lists a plan's versions, newest first. It starts no Spark.")
+@Command(
+    name = "history",
+    description = "Lists a plan's versions, newest first. It starts no Spark.")
 final class HistoryCommand implements Callable<Integer> {
   @Mixin private TableOptions tableOptions;
 

@@ -8,8 +8,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
-import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -24,6 +22,20 @@ import picocli.CommandLine.TypeConversionException;
     description = "Finds the keys that hold up Spark jobs, and plans around them.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
+    subcommands = {
+      DemoCommand.class,
+      ProfileCommand.class,
+      PlanCommand.class,
+      ShowCommand.class,
+      HistoryCommand.class,
+      DiffCommand.class,
+      ReportCommand.class,
+      RollbackCommand.class,
+      ExpireCommand.class,
+      RepairCommand.class,
+      DiagnoseCommand.class,
+      VerifyCommand.class
+    },
     scope = ScopeType.INHERIT,
     synopsisSubcommandLabel = "COMMAND",
     usageHelpWidth = 100,
@@ -35,21 +47,6 @@ import picocli.CommandLine.TypeConversionException;
       "3:a gate said no"
     })
 public final class Main {
-  /** Command {@code show} is class {@code ShowCommand}; only the one that is run gets loaded. */
-  private static final List<String> COMMANDS =
-      List.of(
-          "demo",
-          "profile",
-          "plan",
-          "show",
-          "history",
-          "diff",
-          "report",
-          "rollback",
-          "expire",
-          "repair",
-          "diagnose",
-          "verify");
 
   @Option(
       names = "--debug",
@@ -73,14 +70,7 @@ public final class Main {
   public static int run(PrintWriter out, PrintWriter err, String... arguments) {
     Main main = new Main();
     CommandLine line = new CommandLine(main);
-    boolean named = arguments.length > 0 && COMMANDS.contains(arguments[0]);
-    for (String name : named ? List.of(arguments[0]) : COMMANDS) {
-      try {
-        line.addSubcommand(name, Class.forName(className(name)));
-      } catch (ClassNotFoundException e) {
-        throw new IllegalStateException("No class for the command " + name, e);
-      }
-    }
+
     line.setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
@@ -98,14 +88,6 @@ public final class Main {
     out.flush();
     err.flush();
     return status;
-  }
-
-  private static String className(String command) {
-    return "%s.%s%sCommand"
-        .formatted(
-            Main.class.getPackageName(),
-            command.substring(0, 1).toUpperCase(Locale.ROOT),
-            command.substring(1));
   }
 
   private static LocalDate date(String text) {

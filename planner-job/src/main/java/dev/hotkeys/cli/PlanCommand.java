@@ -15,7 +15,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Profiles a day or a range of days, and publishes the hot keys of each.")
+@Command(
+    name = "plan",
+    description = "Profiles a day or a range of days, and publishes the hot keys of each.")
 final class PlanCommand implements Callable<Integer> {
   @Option(
       names = "--conf",
@@ -45,17 +47,16 @@ final class PlanCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Optional<List<LocalDate>> given = dayOptions.given();
-    PlannerSettings settings = PlannerSettings.load(TableOptions.hadoop(), conf).only(plans);
+    PlanRun run =
+        new PlanRun(PlannerSettings.load(TableOptions.hadoop(), conf).only(plans), dryRun);
     List<Outcome> outcomes = new ArrayList<>();
-    try (CommandSpark spark = startSpark(settings, given)) {
+    try (CommandSpark spark = startSpark(run, given)) {
       List<LocalDate> days = given.orElseGet(() -> List.of(DayOptions.yesterday(spark.session())));
       console.progress(
           "Planning " + days.get(0) + (days.size() > 1 ? " to " + days.get(days.size() - 1) : ""));
-      PlanRun.run(
+      run.run(
           spark.session(),
-          settings,
           days,
-          dryRun,
           outcome -> {
             outcomes.add(outcome);
             console.progress(OutcomePrinter.progress(outcome));
@@ -65,14 +66,11 @@ final class PlanCommand implements Callable<Integer> {
     return status(outcomes);
   }
 
-  private CommandSpark startSpark(PlannerSettings settings, Optional<List<LocalDate>> given) {
+  private CommandSpark startSpark(PlanRun run, Optional<List<LocalDate>> given) {
     try {
       return CommandSpark.start("plan");
     } catch (Exception | Error e) { // Scala throws checked exceptions undeclared.
-      if (!dryRun) {
-        PlanRun.reportFailedStart(
-            TableOptions.hadoop(), settings, given.map(Collections::max).orElse(LocalDate.MAX));
-      }
+      run.reportFailure(TableOptions.hadoop(), given.map(Collections::max).orElse(LocalDate.MAX));
       throw e;
     }
   }

@@ -23,7 +23,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Shows the heaviest keys of a file or folder. It writes nothing.")
+@Command(
+    name = "profile",
+    description = "Shows the heaviest keys of a file or folder. It writes nothing.")
 final class ProfileCommand implements Callable<Integer> {
   @Parameters(paramLabel = "PATH", description = "A file, a folder, or a pattern in quotes.")
   private String path;

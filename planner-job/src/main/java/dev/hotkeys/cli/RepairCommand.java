@@ -13,6 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
+    name = "repair",
     description = {
       "Checks every version, and rebuilds lost or damaged manifests from Hudi.",
       "It fails if a version is left that cannot be read."

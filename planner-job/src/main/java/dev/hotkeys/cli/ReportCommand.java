@@ -19,6 +19,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
+    name = "report",
     description = "Writes a plan's keys, loads and alerts as one HTML page. It starts no Spark.")
 final class ReportCommand implements Callable<Integer> {
   private static final int MAX_PARTITIONS = 1_000_000;

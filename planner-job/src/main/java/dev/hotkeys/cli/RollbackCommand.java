@@ -13,6 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
+    name = "rollback",
     description = {
       "Makes an earlier version of a plan current, by adding a copy of it.",
       "Without --to or --to-date, each rollback goes one version further back."

@@ -6,7 +6,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(description = "Prints a published version of a plan. It starts no Spark.")
+@Command(name = "show", description = "Prints a published version of a plan. It starts no Spark.")
 final class ShowCommand implements Callable<Integer> {
   @Mixin private TableOptions table;
   @Mixin private VersionOptions version;

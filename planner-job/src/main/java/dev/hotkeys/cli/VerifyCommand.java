@@ -26,6 +26,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.TypeConversionException;
 
 @Command(
+    name = "verify",
     description =
         "Runs a query with rewrites on and off, and compares the rows and the cost. Writes nothing.",
     sortOptions = false)

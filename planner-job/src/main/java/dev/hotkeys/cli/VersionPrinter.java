@@ -93,6 +93,9 @@ final class VersionPrinter {
     int hot = version.hotKeys().size();
     String limits = describe(version.policy().thresholds());
     fact(out, "Hot keys", (hot == 0 ? "none" : count(hot)) + " at or above " + limits);
+    if (hot == 0 && version.capsHit().isEmpty()) {
+      fact(out, "", TargetAdvice.of(version));
+    }
     if (!version.promise().complete()) {
       fact(
           out,

@@ -32,10 +32,10 @@ public record PlanSettings(
   private static final int MAX_AGE_DAYS = 36_500;
 
   /** Below this width, a row costs more to handle than to move. */
-  private static final int BYTES_PER_ROW = 64;
+  public static final int BYTES_PER_ROW = 64;
 
   /** Emitting a joined row is far cheaper than shuffling and sorting an input row. */
-  private static final int COST_PER_ROW = 10;
+  public static final int COST_PER_ROW = 10;
 
   /** Keeps every derived number far from overflow. */
   private static final long MAX_TARGET = 1L << 56;

@@ -75,7 +75,7 @@ public record Demo(
     PlannerSettings settings =
         PlannerSettings.of(ConfigFactory.parseMap(job.configuration()).root());
     List<Outcome> outcomes = new ArrayList<>();
-    PlanRun.run(spark, settings, List.of(SampleJob.DAY), false, outcomes::add);
+    new PlanRun(settings, false).run(spark, List.of(SampleJob.DAY), outcomes::add);
     if (outcomes.get(0) instanceof Outcome.Failed failed) {
       throw HotKeysException.failed(
           "The planner failed", "See its cause with --debug", failed.cause());

@@ -17,84 +17,72 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the planner: every outcome passes through {@link #settle}, in order of date. */
+/** One run of the planner: plans the days, adds their alerts, publishes them and notifies. */
 public final class PlanRun {
-  /** Null in a dry run. */
-  private final @Nullable Publisher publisher;
-
-  private final Map<String, Watch> watches;
+  private final PlannerSettings settings;
+  private final boolean dryRun;
+  private final Map<String, Watch> alerts = new TreeMap<>();
   private final Set<String> repaired = new HashSet<>();
 
-  private PlanRun(@Nullable Publisher publisher, Map<String, Watch> watches) {
-    this.publisher = publisher;
-    this.watches = watches;
+  /**
+   * Checks the alert settings, and so completes the check of the configuration. It needs no Spark.
+   */
+  public PlanRun(PlannerSettings settings, boolean dryRun) {
+    this.settings = settings;
+    this.dryRun = dryRun;
+    settings.plans().forEach(plan -> alerts.put(plan.name(), new Watch(plan)));
   }
 
   /**
-   * Plans, judges and publishes the days, and hands each outcome to the receiver once it is final.
-   * Then it delivers the notifications and metrics.
+   * Hands each result to the receiver once it is final, in order of date. Notifications and metrics
+   * are delivered at the end, also of a run that fails.
    */
-  public static void run(
-      SparkSession spark,
-      PlannerSettings settings,
-      List<LocalDate> days,
-      boolean dryRun,
-      Consumer<Outcome> receiver) {
+  public void run(SparkSession spark, List<LocalDate> days, Consumer<Outcome> receiver) {
     PlanTable table = PlanTable.open(spark.sessionState().newHadoopConf(), settings.table().text());
-    Map<String, Watch> watches = watches(table, settings);
     try (Publisher publisher = dryRun ? null : Publisher.open(table, settings.lock())) {
-      PlanRun run = new PlanRun(publisher, watches);
-      Planner.plan(spark, settings.plans(), days, outcome -> receiver.accept(run.settle(outcome)));
+      Planner.plan(
+          spark,
+          settings.plans(),
+          days,
+          decided -> receiver.accept(finish(decided, table, publisher)));
     } catch (RuntimeException | Error e) {
-      watches.values().forEach(watch -> watch.failed(days.get(days.size() - 1)));
+      reportFailure(table.hadoop(), days.get(days.size() - 1));
       throw e;
-    } finally {
-      if (!dryRun) {
-        deliver(table, watches);
-      }
+    }
+    deliver(table);
+  }
+
+  /** Tells the receivers that every plan has failed, as when Spark does not start. */
+  public void reportFailure(Configuration hadoop, LocalDate lastDay) {
+    alerts.values().forEach(stage -> stage.failed(lastDay));
+    deliver(PlanTable.open(hadoop, settings.table().text()));
+  }
+
+  private void deliver(PlanTable table) {
+    if (!dryRun) {
+      Notifier notifier = new Notifier(table);
+      alerts.values().forEach(stage -> notifier.deliver(stage.work(), Instant.now()));
     }
   }
 
-  /** Delivers the metrics of a run that failed before it had a Spark session. */
-  public static void reportFailedStart(
-      Configuration hadoop, PlannerSettings settings, LocalDate lastDay) {
-    PlanTable table = PlanTable.open(hadoop, settings.table().text());
-    Map<String, Watch> watches = watches(table, settings);
-    watches.values().forEach(watch -> watch.failed(lastDay));
-    deliver(table, watches);
-  }
-
-  private static Map<String, Watch> watches(PlanTable table, PlannerSettings settings) {
-    Map<String, Watch> watches = new TreeMap<>();
-    settings.plans().forEach(plan -> watches.put(plan.name(), new Watch(table, plan)));
-    return watches;
-  }
-
-  private static void deliver(PlanTable table, Map<String, Watch> watches) {
-    Notifier notifier = new Notifier(table);
-    watches.values().forEach(watch -> notifier.deliver(watch.work(), Instant.now()));
-  }
-
-  private Outcome settle(Outcome decided) {
-    Watch watch = Objects.requireNonNull(watches.get(decided.plan().name()));
-    Outcome settled = decided instanceof Outcome.Failed ? decided : publish(decided, watch);
-    if (settled instanceof Outcome.Failed) {
-      watch.failed(settled.date());
+  /** A failure here ends only this result. Alerts are delivered even if the commit fails. */
+  private Outcome finish(Outcome decided, PlanTable table, @Nullable Publisher publisher) {
+    String name = decided.plan().name();
+    Watch stage = Objects.requireNonNull(alerts.get(name));
+    if (decided instanceof Outcome.Failed) {
+      stage.failed(decided.date());
+      return decided;
     }
-    return settled;
-  }
-
-  /** A failure here ends only this outcome. Alerts are delivered even if the commit fails. */
-  private Outcome publish(Outcome decided, Watch watch) {
     try {
-      if (publisher != null && repaired.add(decided.plan().name())) {
-        publisher.repair(decided.plan().name());
+      if (publisher != null && repaired.add(name)) {
+        publisher.repair(name);
       }
-      Outcome judged = watch.judge(decided);
+      Outcome judged = stage.judge(decided, table);
       return publisher != null && judged instanceof Outcome.Planned planned
           ? new Outcome.Planned(planned.plan(), publisher.publish(planned.version()))
           : judged;
     } catch (RuntimeException e) {
+      stage.failed(decided.date());
       return new Outcome.Failed(decided.plan(), decided.date(), e);
     }
   }

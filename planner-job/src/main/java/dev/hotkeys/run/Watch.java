@@ -18,7 +18,6 @@ import org.slf4j.LoggerFactory;
 final class Watch {
   private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
-  private final PlanTable table;
   private final String plan;
   private final AlertSettings settings;
   private final List<Judgement> days = new ArrayList<>();
@@ -28,14 +27,13 @@ final class Watch {
   private @Nullable PastDays past;
 
   /** Refuses bad alert settings. */
-  Watch(PlanTable table, PlanSettings plan) {
-    this.table = table;
+  Watch(PlanSettings plan) {
     this.plan = plan.name();
     this.settings = AlertSettings.of(plan);
   }
 
   /** The outcome with all of its alerts. */
-  Outcome judge(Outcome decided) {
+  Outcome judge(Outcome decided, PlanTable table) {
     if (past == null) {
       past = new PastDays(table, plan);
     }

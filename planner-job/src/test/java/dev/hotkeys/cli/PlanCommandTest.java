@@ -118,10 +118,11 @@ class PlanCommandTest {
   }
 
   @Test
-  void aBadAlertSettingStopsTheRunBeforeItsScan() throws IOException {
+  void aBadAlertSettingStopsTheRunBeforeSparkStarts() throws IOException {
     Cli run = plan(events + "\nevents.alerts.unknown-share.wran = 0.1", "--date", "2026-07-17");
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err())
+        .startsWith("error: ")
         .contains("test.conf:3: ", "unknown-share.wran is not", "Did you mean warn?");
     assertThat(table).doesNotExist();
   }
@@ -201,6 +202,25 @@ class PlanCommandTest {
     assertThat(folder.resolve("hotkeys.events.prom"))
         .content()
         .contains("hotkeys_last_run_success{plan=\"events\"} 0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 16KiB, 32KiB", "5000, 1MiB, 2MiB"})
+  void withNoHotKeyItNamesTheTargetThatGivesOne(int width, String target, String twice)
+      throws IOException {
+    String even =
+        "even { key = k, payload-bytes = \"%d\", %s }\n"
+            .formatted(width, sql("SELECT if(id < 600, 0, id) k FROM range(1000)"));
+    assertThat(plan(even, "--dry-run").out())
+        .contains("a key with 60.0% of the rows would be hot at target-task-bytes = " + target);
+    assertThat(plan(even + "even.target-task-bytes = " + target, "--dry-run").out())
+        .containsPattern("Hot keys +1 ");
+    assertThat(plan(even + "even.target-task-bytes = " + twice, "--dry-run").out())
+        .containsPattern("Hot keys +none");
+    assertThat(
+            plan(even + "even.thresholds { rows = 700, bytes = 1GiB, cost = 700 }", "--dry-run")
+                .out())
+        .contains("alone would make no key hot");
   }
 
   private Cli plan(String plans, Object... arguments) throws IOException {
