@@ -13,8 +13,11 @@ from airflow.timetables.interval import CronDataIntervalTimetable
 HOME: str = "hdfs:///apps/hotkeys"
 TABLE: str = "hdfs:///warehouse/hot_keys"
 
-# The day that ended before the run.
-DAY: str = "{{ data_interval_start | ds }}"
+# The day that ended before the run. A manual run on Airflow 3 may have no data interval.
+DAY: str = (
+    "{{ (data_interval_start if data_interval_start is defined"
+    " else dag_run.run_after - macros.timedelta(days=1)) | ds }}"
+)
 
 with DAG(
     dag_id="nightly_join",
