@@ -2,7 +2,7 @@ package dev.hotkeys.benchmarks;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.hotkeys.config.PlannerSettings;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.run.Planner;
 import dev.hotkeys.schema.PlanVersion;
 import java.nio.file.Files;
@@ -88,10 +88,10 @@ final class Bench {
   /** All that {@code plan --dry-run} does for a day, with the source's path or SQL as given. */
   static PlanVersion plan(SparkSession spark, String kind, String source, String settings) {
     String block = "source.%s = %s, %s".formatted(kind, new TextNode(source), settings);
-    Outcome outcome =
+    DayResult outcome =
         Planner.plan(spark, PlannerSettings.standalone("events", block), LocalDate.EPOCH);
-    check(outcome instanceof Outcome.Planned, outcome);
-    return ((Outcome.Planned) outcome).version();
+    check(outcome instanceof DayResult.Planned, outcome);
+    return ((DayResult.Planned) outcome).version();
   }
 
   static void check(boolean right, Object answer) {

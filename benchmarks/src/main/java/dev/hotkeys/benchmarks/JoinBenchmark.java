@@ -8,7 +8,7 @@ import dev.hotkeys.cli.Main;
 import dev.hotkeys.metrics.Recorder.Recorded;
 import dev.hotkeys.metrics.Run;
 import dev.hotkeys.metrics.Stage;
-import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.text.TextTable;
 import dev.hotkeys.text.Units;
 import dev.hotkeys.verify.Fingerprint;
@@ -164,7 +164,7 @@ public final class JoinBenchmark {
           entry.contender().name(),
           Units.count(Math.round(entry.wall())) + " ms",
           Units.count(Math.round(entry.replay())) + " ms",
-          Units.times(entry.median(run -> run.mainDistribution(Task::millis).imbalance())),
+          Units.times(entry.median(run -> run.mainDistribution(TaskAttempt::millis).imbalance())),
           Units.bytes(Math.round(entry.median(Run::shuffledBytes))),
           entry.returns(rows) ? "equal" : "WRONG");
     }
@@ -173,7 +173,8 @@ public final class JoinBenchmark {
       System.out.println(entry.contender().name());
       for (Stage stage : entry.runs().get(ROUNDS - 1).run().stages()) {
         System.out.printf(
-            "  %d tasks, ms: %s%n", stage.tasks().size(), stage.distribution(Task::slotMillis));
+            "  %d tasks, ms: %s%n",
+            stage.tasks().size(), stage.distribution(TaskAttempt::slotMillis));
       }
     }
   }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  *       days to do without it. Nothing shows that the plan was ever different.
  * </ul>
  */
-public record Baseline(List<Day> days) {
+public record Baseline(List<DaySummary> days) {
   /** No rule reads more earlier days than this. */
   public static final int MAX_LOOK_BACK = 180;
 
@@ -39,14 +39,14 @@ public record Baseline(List<Day> days) {
   /** Scales the median absolute deviation to a normal distribution's standard deviation. */
   private static final double NORMAL_SCALE = 1.4826;
 
-  private enum Kind {
+  private enum DayKind {
     QUIET,
     OVER_DEFAULT_LEVEL,
     OVER_BASELINE
   }
 
   /** Consecutive days of one kind. */
-  private record Stretch(Kind kind, List<Day> days) {
+  private record Streak(DayKind kind, List<DaySummary> days) {
     boolean isLong() {
       return days.size() > MAX_SWING_DAYS;
     }
@@ -54,114 +54,116 @@ public record Baseline(List<Day> days) {
 
   /** Empty until there are enough days. Too few of the same weekday fall back on all days. */
   public static Optional<Baseline> of(
-      Rule rule, Day today, History history, RuleSettings settings) {
+      Rule rule, DaySummary today, History history, RuleSettings settings) {
     boolean breachesMayCount = rule != Rule.UNKNOWN_SHARE || !settings.hasLevels();
     if (settings.sameWeekday()) {
-      Stream<Day> weekdays =
+      Stream<DaySummary> weekdays =
           candidates(rule, today, history, settings)
               .filter(day -> day.date().getDayOfWeek() == today.date().getDayOfWeek());
       Optional<Baseline> weekly =
-          choose(stretches(rule, weekdays, WINDOW_WEEKS), MIN_WEEKS, breachesMayCount);
+          choose(streaks(rule, weekdays, WINDOW_WEEKS), MIN_WEEKS, breachesMayCount);
       if (weekly.isPresent()) {
         return weekly;
       }
     }
     return choose(
-        stretches(rule, candidates(rule, today, history, settings), WINDOW_DAYS),
+        streaks(rule, candidates(rule, today, history, settings), WINDOW_DAYS),
         MIN_DAYS,
         breachesMayCount);
   }
 
   /** The earlier days that were profiled on the same key, newest first. */
-  static Stream<Day> comparable(Day today, History history, RuleSettings settings) {
+  static Stream<DaySummary> comparable(DaySummary today, History history, RuleSettings settings) {
     return earlier(today.date(), history, settings).filter(day -> day.key().equals(today.key()));
   }
 
   /** The earlier days that a rule may learn from, newest first. */
-  static Stream<Day> earlier(LocalDate date, History history, RuleSettings settings) {
+  static Stream<DaySummary> earlier(LocalDate date, History history, RuleSettings settings) {
     return history
         .before(date)
         .limit(MAX_LOOK_BACK)
         .takeWhile(day -> settings.since().filter(day.date()::isBefore).isEmpty());
   }
 
-  public double median(ToDoubleFunction<Day> measure) {
+  public double median(ToDoubleFunction<DaySummary> measure) {
     double[] sorted = days.stream().mapToDouble(measure).sorted().toArray();
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 
   /** The value that nine days in ten do not exceed. */
-  double high(ToDoubleFunction<Day> measure) {
+  double high(ToDoubleFunction<DaySummary> measure) {
     double[] values = days.stream().mapToDouble(measure).toArray();
     Arrays.sort(values);
     return values[values.length - 1 - values.length / 10];
   }
 
-  double low(ToDoubleFunction<Day> measure) {
+  double low(ToDoubleFunction<DaySummary> measure) {
     return -high(day -> -measure.applyAsDouble(day));
   }
 
   /** A standard deviation that a few wild days do not move. */
-  double spread(ToDoubleFunction<Day> measure) {
+  double spread(ToDoubleFunction<DaySummary> measure) {
     double middle = median(measure);
     return NORMAL_SCALE * median(day -> Math.abs(measure.applyAsDouble(day) - middle));
   }
 
-  private static Stream<Day> candidates(
-      Rule rule, Day today, History history, RuleSettings settings) {
+  private static Stream<DaySummary> candidates(
+      Rule rule, DaySummary today, History history, RuleSettings settings) {
     return comparable(today, history, settings)
         .filter(day -> rule != Rule.UNKNOWN_SHARE || day.rowsRead() >= settings.minRows());
   }
 
   /** Newest first, back to the day that makes {@code wanted} quiet ones. */
-  private static List<Stretch> stretches(Rule rule, Stream<Day> candidates, int wanted) {
-    List<Stretch> stretches = new ArrayList<>();
-    Iterator<Day> days = candidates.iterator();
+  private static List<Streak> streaks(Rule rule, Stream<DaySummary> candidates, int wanted) {
+    List<Streak> streaks = new ArrayList<>();
+    Iterator<DaySummary> days = candidates.iterator();
     int quiet = 0;
     while (quiet < wanted && days.hasNext()) {
-      Day day = days.next();
-      Kind kind =
+      DaySummary day = days.next();
+      DayKind kind =
           day.alert(rule)
-              .map(alert -> alert.baseline() == null ? Kind.OVER_DEFAULT_LEVEL : Kind.OVER_BASELINE)
-              .orElse(Kind.QUIET);
-      if (stretches.isEmpty() || stretches.get(stretches.size() - 1).kind() != kind) {
-        stretches.add(new Stretch(kind, new ArrayList<>()));
+              .map(
+                  alert ->
+                      alert.baseline() == null ? DayKind.OVER_DEFAULT_LEVEL : DayKind.OVER_BASELINE)
+              .orElse(DayKind.QUIET);
+      if (streaks.isEmpty() || streaks.get(streaks.size() - 1).kind() != kind) {
+        streaks.add(new Streak(kind, new ArrayList<>()));
       }
-      stretches.get(stretches.size() - 1).days().add(day);
-      quiet += kind == Kind.QUIET ? 1 : 0;
+      streaks.get(streaks.size() - 1).days().add(day);
+      quiet += kind == DayKind.QUIET ? 1 : 0;
     }
-    return stretches;
+    return streaks;
   }
 
   private static Optional<Baseline> choose(
-      List<Stretch> stretches, int needed, boolean breachesMayCount) {
-    int quiet = only(stretches, Kind.QUIET).mapToInt(stretch -> stretch.days().size()).sum();
-    // The newest stretch may still be going on, and must not change the baseline that it breaches.
-    List<Stretch> ended = stretches.stream().skip(1).toList();
-    long early = only(ended, Kind.OVER_DEFAULT_LEVEL).count();
-    long later = only(ended, Kind.OVER_BASELINE).count();
-    boolean oftenLong = only(ended, Kind.OVER_BASELINE).filter(Stretch::isLong).count() > 1;
+      List<Streak> streaks, int needed, boolean breachesMayCount) {
+    int quiet = only(streaks, DayKind.QUIET).mapToInt(streak -> streak.days().size()).sum();
+    // The newest streak may still be going on, and must not change the baseline that it breaches.
+    List<Streak> ended = streaks.stream().skip(1).toList();
+    long early = only(ended, DayKind.OVER_DEFAULT_LEVEL).count();
+    long later = only(ended, DayKind.OVER_BASELINE).count();
+    boolean oftenLong = only(ended, DayKind.OVER_BASELINE).filter(Streak::isLong).count() > 1;
     boolean swings = early >= SWINGS_AT_DEFAULT_LEVEL || early + later >= SWINGS;
 
-    List<Day> usual = new ArrayList<>();
-    for (int place = 0; place < stretches.size(); place++) {
-      Stretch stretch = stretches.get(place);
+    List<DaySummary> usual = new ArrayList<>();
+    for (int place = 0; place < streaks.size(); place++) {
+      Streak streak = streaks.get(place);
       boolean swing = swings && place > 0;
-      boolean first = place == stretches.size() - 1 && quiet < needed;
+      boolean first = place == streaks.size() - 1 && quiet < needed;
       boolean counts =
-          switch (stretch.kind()) {
+          switch (streak.kind()) {
             case QUIET -> true;
             case OVER_DEFAULT_LEVEL -> breachesMayCount && (swing || first);
-            case OVER_BASELINE -> breachesMayCount && swing && (oftenLong || !stretch.isLong());
+            case OVER_BASELINE -> breachesMayCount && swing && (oftenLong || !streak.isLong());
           };
       if (counts) {
-        usual.addAll(stretch.days());
+        usual.addAll(streak.days());
       }
     }
     return usual.size() < needed ? Optional.empty() : Optional.of(new Baseline(List.copyOf(usual)));
   }
 
-  private static Stream<Stretch> only(List<Stretch> stretches, Kind kind) {
-    return stretches.stream().filter(stretch -> stretch.kind() == kind);
+  private static Stream<Streak> only(List<Streak> streaks, DayKind kind) {
+    return streaks.stream().filter(streak -> streak.kind() == kind);
   }
 }

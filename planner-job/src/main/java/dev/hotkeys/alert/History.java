@@ -6,5 +6,5 @@ import java.util.stream.Stream;
 /** A plan's past. The rules take no more of it than they need, so it may be read lazily. */
 public interface History {
   /** The days before this one, newest first, each once. */
-  Stream<Day> before(LocalDate date);
+  Stream<DaySummary> before(LocalDate date);
 }

@@ -27,10 +27,10 @@ final class KeyRules {
               + "(?:[ T][\\d:.]++Z?)?)[\\s>)\\]_]*+");
 
   private final PlanVersion version;
-  private final List<Day> recent;
+  private final List<DaySummary> recent;
   private final List<HotKey> hot;
 
-  KeyRules(PlanVersion version, List<Day> recent) {
+  KeyRules(PlanVersion version, List<DaySummary> recent) {
     this.version = version;
     this.recent = recent;
     hot = version.hotKeys().stream().filter(key -> !isNullOrUnknown(key.key())).toList();
@@ -75,7 +75,8 @@ final class KeyRules {
     return Optional.of(
         rule.alert(
             level,
-            message.formatted(counted, percent(Day.share(rows, version.totals().totalRows()))),
+            message.formatted(
+                counted, percent(DaySummary.share(rows, version.totals().totalRows()))),
             action,
             keys.size(),
             recent.isEmpty() ? null : (double) keys.stream().filter(key -> !isNew(key)).count(),

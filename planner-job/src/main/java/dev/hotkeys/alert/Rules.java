@@ -37,8 +37,8 @@ public final class Rules {
   }
 
   /** The alerts that the version already has, and those of every rule, the most severe first. */
-  public Judgement judge(PlanVersion version) {
-    Day today = Day.of(version);
+  public DayAlerts judge(PlanVersion version) {
+    DaySummary today = DaySummary.of(version);
     String subject = "Plan " + version.plan() + " on " + version.date();
     Set<Rule> judged = EnumSet.allOf(Rule.class);
     List<Alert> alerts = new ArrayList<>();
@@ -70,9 +70,9 @@ public final class Rules {
   }
 
   /** A day with no rows says nothing about the other rules, and a day off nothing about any. */
-  public Judgement judgeEmpty(LocalDate date, List<Alert> alerts) {
+  public DayAlerts judgeEmpty(LocalDate date, List<Alert> alerts) {
     return isDayOff(date)
-        ? new Judgement(date, List.of(), Set.of())
+        ? new DayAlerts(date, List.of(), Set.of())
         : judgement(date, alerts, Set.of(Rule.EMPTY_INPUT));
   }
 
@@ -81,14 +81,14 @@ public final class Rules {
    * an outage of any length adds no day off.
    */
   private boolean isDayOff(LocalDate date) {
-    List<Day> recent =
+    List<DaySummary> recent =
         Baseline.earlier(date, history, settings).limit(Baseline.WINDOW_DAYS).toList();
     return recent.size() >= DAYS_TO_LEARN_THE_WEEK
         && recent.stream().noneMatch(day -> day.date().getDayOfWeek() == date.getDayOfWeek());
   }
 
-  private Judgement judgement(LocalDate date, List<Alert> alerts, Set<Rule> judged) {
-    return new Judgement(
+  private DayAlerts judgement(LocalDate date, List<Alert> alerts, Set<Rule> judged) {
+    return new DayAlerts(
         date,
         alerts.stream()
             .filter(alert -> settings.disabled().stream().noneMatch(rule -> rule.raised(alert)))
@@ -98,8 +98,8 @@ public final class Rules {
   }
 
   /** A day has collapsed if it is far below both a usual day and a usual quiet day. */
-  private Optional<Alert> collapse(String subject, Day today) {
-    ToDoubleFunction<Day> size = day -> (double) day.totals().totalRows();
+  private Optional<Alert> collapse(String subject, DaySummary today) {
+    ToDoubleFunction<DaySummary> size = day -> (double) day.totals().totalRows();
     double rows = size.applyAsDouble(today);
     return Baseline.of(Rule.COLLAPSED_INPUT, today, history, settings)
         .filter(baseline -> rows < baseline.low(size) / 2)
@@ -123,7 +123,7 @@ public final class Rules {
   }
 
   /** Compares the day with the version that it replaces, which may be of the same date. */
-  private Optional<Alert> redefinition(String subject, Day today) {
+  private Optional<Alert> redefinition(String subject, DaySummary today) {
     return history
         .before(today.date().plusDays(1))
         .findFirst()

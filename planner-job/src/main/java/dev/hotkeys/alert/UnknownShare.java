@@ -28,11 +28,11 @@ final class UnknownShare {
   private record Breach(
       Level level, String unit, double value, @Nullable Double usual, String limit) {}
 
-  private final Day today;
+  private final DaySummary today;
   private final Optional<Baseline> baseline;
   private final RuleSettings settings;
 
-  UnknownShare(Day today, History history, RuleSettings settings) {
+  UnknownShare(DaySummary today, History history, RuleSettings settings) {
     this.today = today;
     this.settings = settings;
     baseline = Baseline.of(Rule.UNKNOWN_SHARE, today, history, settings);
@@ -45,13 +45,13 @@ final class UnknownShare {
   }
 
   Optional<Alert> judge(String subject) {
-    return Stream.of(breach("rows", Day::rowShare), breach("bytes", Day::byteShare))
+    return Stream.of(breach("rows", DaySummary::rowShare), breach("bytes", DaySummary::byteShare))
         .flatMap(Optional::stream)
         .reduce((rows, bytes) -> bytes.level().compareTo(rows.level()) > 0 ? bytes : rows)
         .map(breach -> alert(subject, breach));
   }
 
-  private Optional<Breach> breach(String unit, ToDoubleFunction<Day> measure) {
+  private Optional<Breach> breach(String unit, ToDoubleFunction<DaySummary> measure) {
     double value = measure.applyAsDouble(today);
     Limits limits = limits(measure);
     if (value == 0 || value < Math.min(limits.warn(), limits.error())) {
@@ -68,7 +68,7 @@ final class UnknownShare {
     return Optional.of(new Breach(level, unit, value, usual, limit));
   }
 
-  private Limits limits(ToDoubleFunction<Day> measure) {
+  private Limits limits(ToDoubleFunction<DaySummary> measure) {
     if (settings.hasLevels()) {
       return new Limits(
           settings.warn().orElse(Double.POSITIVE_INFINITY),
@@ -96,11 +96,11 @@ final class UnknownShare {
             .formatted(
                 subject,
                 percent(today.rowShare()),
-                percent(Day.share(totals.nullRows(), totals.totalRows())),
-                percent(Day.share(totals.unknownRows(), totals.totalRows())),
+                percent(DaySummary.share(totals.nullRows(), totals.totalRows())),
+                percent(DaySummary.share(totals.unknownRows(), totals.totalRows())),
                 percent(today.byteShare()),
-                percent(Day.share(totals.nullBytes(), totals.totalBytes())),
-                percent(Day.share(totals.unknownBytes(), totals.totalBytes())),
+                percent(DaySummary.share(totals.nullBytes(), totals.totalBytes())),
+                percent(DaySummary.share(totals.unknownBytes(), totals.totalBytes())),
                 breach.unit(),
                 breach.limit(),
                 usual == null ? "there is no baseline yet" : "the baseline is " + percent(usual));

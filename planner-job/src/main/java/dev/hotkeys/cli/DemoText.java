@@ -45,7 +45,7 @@ final class DemoText {
             ">max/median",
             ">wall",
             ">on " + Demo.SLOTS + " slots*");
-    for (Demo.Measured run : demo.runs()) {
+    for (Demo.TimedRun run : demo.runs()) {
       table.add(
           run.name(),
           Units.bytes(run.shuffleReadBytes().max()),
@@ -57,7 +57,7 @@ final class DemoText {
     }
     text.block(0, table.toString());
     text.gap();
-    Demo.Measured first = demo.runs().get(0);
+    Demo.TimedRun first = demo.runs().get(0);
     text.say(
         "",
         demo.sameRows()

@@ -42,7 +42,7 @@ final class DiffText {
   /** Every change of decision, and then the keys whose rows moved most. */
   private static void printKeys(PrintWriter out, List<Diff.KeyChange> keys) {
     long decided =
-        keys.stream().filter(key -> key.change().compareTo(Diff.Kind.SALTS) <= 0).count();
+        keys.stream().filter(key -> key.change().compareTo(Diff.DecisionChange.SALTS) <= 0).count();
     int shown = (int) Math.min(keys.size(), Math.max(decided, Decider.LISTED_KEYS));
     TextTable table =
         new TextTable(
@@ -70,7 +70,8 @@ final class DiffText {
     return key == null ? "-" : text.apply(key);
   }
 
-  private static void add(TextTable table, Diff diff, String name, Function<Diff.Side, Object> of) {
+  private static void add(
+      TextTable table, Diff diff, String name, Function<Diff.VersionSummary, Object> of) {
     table.add(name, of.apply(diff.from()), of.apply(diff.to()));
   }
 }

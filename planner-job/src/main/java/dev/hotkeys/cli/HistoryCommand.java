@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.internal.lookup.VersionSelector;
-import dev.hotkeys.report.Stored;
+import dev.hotkeys.report.ReadAttempt;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import dev.hotkeys.text.TextTable;
@@ -35,7 +35,7 @@ final class HistoryCommand implements Callable<Integer> {
 
   @Mixin private Console console;
 
-  private record Entry(Stored stored, String status) {}
+  private record HistoryLine(ReadAttempt stored, String status) {}
 
   @Override
   public Integer call() {
@@ -46,7 +46,7 @@ final class HistoryCommand implements Callable<Integer> {
     if (all.isEmpty()) {
       throw VersionSelector.missing(table, tableOptions.plan(), "");
     }
-    List<Entry> entries =
+    List<HistoryLine> entries =
         IntStream.range(0, all.size())
             .filter(i -> !all.get(i).date().isBefore(from) && !all.get(i).date().isAfter(to))
             .limit(limit)
@@ -55,7 +55,7 @@ final class HistoryCommand implements Callable<Integer> {
     if (console.wantsJson()) {
       console.printJson(entries.stream().map(HistoryCommand::toJson).toList());
     } else {
-      TextTable text = OutcomePrinter.table("DATE", "VERSION", "STATUS");
+      TextTable text = DayResultPrinter.table("DATE", "VERSION", "STATUS");
       entries.forEach(entry -> text.add(cells(entry).toArray()));
       console.out().print(text);
       console.out().flush();
@@ -66,23 +66,23 @@ final class HistoryCommand implements Callable<Integer> {
     return ExitStatus.DONE;
   }
 
-  private static Entry entry(PlanTable table, List<VersionId> all, int place) {
-    Stored stored = Stored.read(table, all.get(place));
+  private static HistoryLine entry(PlanTable table, List<VersionId> all, int place) {
+    ReadAttempt stored = ReadAttempt.read(table, all.get(place));
     if (stored.version().isEmpty()) {
-      return new Entry(stored, "damaged");
+      return new HistoryLine(stored, "damaged");
     }
     if (stored.id().misdated()) {
-      return new Entry(stored, "misdated");
+      return new HistoryLine(stored, "misdated");
     }
     if (VersionId.current(all.stream()).equals(Optional.of(stored.id()))) {
-      return new Entry(stored, "current");
+      return new HistoryLine(stored, "current");
     }
     boolean replaced = all.get(place - 1).date().equals(stored.id().date());
-    return new Entry(stored, replaced ? "replaced" : "earlier");
+    return new HistoryLine(stored, replaced ? "replaced" : "earlier");
   }
 
-  private static ObjectNode toJson(Entry entry) {
-    Stored stored = entry.stored();
+  private static ObjectNode toJson(HistoryLine entry) {
+    ReadAttempt stored = entry.stored();
     return stored
         .version()
         .map(PlanJson::toJson)
@@ -92,15 +92,16 @@ final class HistoryCommand implements Callable<Integer> {
         .put("status", entry.status());
   }
 
-  private static List<String> cells(Entry entry) {
-    Stored stored = entry.stored();
+  private static List<String> cells(HistoryLine entry) {
+    ReadAttempt stored = entry.stored();
     String origin =
         stored.version().map(PlanVersion::restoredFrom).map(id -> ", restores " + id).orElse("");
     List<String> cells = new ArrayList<>();
     cells.addAll(
         List.of(stored.id().date().toString(), stored.id().version(), entry.status() + origin));
-    cells.addAll(stored.version().map(OutcomePrinter::figures).orElse(OutcomePrinter.NO_FIGURES));
-    cells.add(OutcomePrinter.names(stored.version().map(PlanVersion::alerts).orElse(List.of())));
+    cells.addAll(
+        stored.version().map(DayResultPrinter::figures).orElse(DayResultPrinter.NO_FIGURES));
+    cells.add(DayResultPrinter.names(stored.version().map(PlanVersion::alerts).orElse(List.of())));
     return cells;
   }
 }

@@ -1,7 +1,7 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.config.PlannerSettings;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.run.PlanRun;
 import dev.hotkeys.schema.Alert;
 import java.time.LocalDate;
@@ -49,7 +49,7 @@ final class PlanCommand implements Callable<Integer> {
     Optional<List<LocalDate>> given = dayOptions.given();
     PlanRun run =
         new PlanRun(PlannerSettings.load(TableOptions.hadoop(), conf).only(plans), dryRun);
-    List<Outcome> outcomes = new ArrayList<>();
+    List<DayResult> results = new ArrayList<>();
     try (CommandSpark spark = startSpark(run, given)) {
       List<LocalDate> days = given.orElseGet(() -> List.of(DayOptions.yesterday(spark.session())));
       console.progress(
@@ -57,13 +57,13 @@ final class PlanCommand implements Callable<Integer> {
       run.run(
           spark.session(),
           days,
-          outcome -> {
-            outcomes.add(outcome);
-            console.progress(OutcomePrinter.progress(outcome));
+          result -> {
+            results.add(result);
+            console.progress(DayResultPrinter.progress(result));
           });
-      print(outcomes, days.size() > 1);
+      print(results, days.size() > 1);
     }
-    return status(outcomes);
+    return status(results);
   }
 
   private CommandSpark startSpark(PlanRun run, Optional<List<LocalDate>> given) {
@@ -75,27 +75,27 @@ final class PlanCommand implements Callable<Integer> {
     }
   }
 
-  private void print(List<Outcome> outcomes, boolean range) {
+  private void print(List<DayResult> results, boolean range) {
     if (console.wantsJson()) {
-      console.printJson(outcomes.stream().map(OutcomePrinter::toJson).toList());
+      console.printJson(results.stream().map(DayResultPrinter::toJson).toList());
     } else if (range) {
-      OutcomePrinter.printRange(console.out(), outcomes);
+      DayResultPrinter.printRange(console.out(), results);
     } else {
-      OutcomePrinter.printDay(console.out(), outcomes);
+      DayResultPrinter.printDay(console.out(), results);
     }
   }
 
   /** A failure outranks bad input, and both outrank the gate. */
-  private int status(List<Outcome> outcomes) {
+  private int status(List<DayResult> results) {
     OptionalInt failure =
-        outcomes.stream()
-            .filter(Outcome.Failed.class::isInstance)
+        results.stream()
+            .filter(DayResult.Failed.class::isInstance)
             .mapToInt(
-                failed -> Failures.status(Failures.explain(((Outcome.Failed) failed).cause())))
+                failed -> Failures.status(Failures.explain(((DayResult.Failed) failed).cause())))
             .min();
     boolean gated =
-        outcomes.stream()
-            .flatMap(outcome -> outcome.alerts().stream())
+        results.stream()
+            .flatMap(result -> result.alerts().stream())
             .anyMatch(alert -> failOn.isPresent() && alert.level().compareTo(failOn.get()) >= 0);
     return failure.orElse(gated ? ExitStatus.GATE_SAID_NO : ExitStatus.DONE);
   }

@@ -9,7 +9,7 @@ import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.decide.Decider;
 import dev.hotkeys.internal.format.PlanJson;
 import dev.hotkeys.internal.lookup.Secrets;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.run.Planner;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -84,16 +84,16 @@ final class ProfileCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     PlanSettings plan = PlannerSettings.standalone("profile", settings().root());
-    Outcome outcome;
+    DayResult result;
     try (CommandSpark spark = CommandSpark.start("profile")) {
       LocalDate day = DayOptions.yesterday(spark.session());
       console.progress("Profiling " + Secrets.redact(path));
-      outcome = Planner.plan(spark.session(), plan, day);
+      result = Planner.plan(spark.session(), plan, day);
     }
-    if (outcome instanceof Outcome.Failed failed) {
+    if (result instanceof DayResult.Failed failed) {
       throw failed.cause();
     }
-    if (!(outcome instanceof Outcome.Planned planned)) {
+    if (!(result instanceof DayResult.Planned planned)) {
       throw HotKeysException.badInput(
           path + " has no rows", filter == null ? "Check the path" : "Check the path and --filter");
     }

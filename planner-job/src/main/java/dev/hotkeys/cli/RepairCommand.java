@@ -1,8 +1,8 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.internal.lookup.PlanTable;
-import dev.hotkeys.publish.Finding;
 import dev.hotkeys.publish.Publisher;
+import dev.hotkeys.publish.RepairResult;
 import dev.hotkeys.text.TextTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ final class RepairCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Finding> findings = new ArrayList<>();
+    List<RepairResult> findings = new ArrayList<>();
     List<String> plans;
     try (var publisher =
         Publisher.open(PlanTable.open(TableOptions.hadoop(), table), lock.setting())) {
@@ -45,12 +45,12 @@ final class RepairCommand implements Callable<Integer> {
       console.out().println("Every version of " + String.join(", ", plans) + " is whole.");
     } else {
       TextTable lines = new TextTable("PLAN", "DATE", "VERSION", "OUTCOME", "REASON");
-      for (Finding found : findings) {
+      for (RepairResult found : findings) {
         lines.add(found.plan(), found.date(), found.version(), found.outcome(), found.reason());
       }
       console.out().print(lines);
     }
-    if (findings.stream().noneMatch(found -> found.outcome() == Finding.Outcome.UNREADABLE)) {
+    if (findings.stream().noneMatch(found -> found.outcome() == RepairResult.Action.UNREADABLE)) {
       return ExitStatus.DONE;
     }
     console.progress(

@@ -25,7 +25,8 @@ final class ReportCommand implements Callable<Integer> {
   private static final int MAX_PARTITIONS = 1_000_000;
   private static final int MAX_DAYS = 3660;
 
-  record Written(String file, VersionId id, Trend trend, List<PredictedLoads> predictedLoads) {}
+  record WrittenReport(
+      String file, VersionId id, Trend trend, List<PredictedLoads> predictedLoads) {}
 
   @Mixin private TableOptions tableOptions;
   @Mixin private VersionOptions versionOptions;
@@ -74,7 +75,7 @@ final class ReportCommand implements Callable<Integer> {
     ReportPage.of(version, trend, partitions).write(file);
     if (console.wantsJson()) {
       console.printJson(
-          new Written(
+          new WrittenReport(
               file.toString(), version.id(), trend, PredictedLoads.of(version, partitions)));
     } else {
       console.out().println("Wrote " + file + " for " + version.id());

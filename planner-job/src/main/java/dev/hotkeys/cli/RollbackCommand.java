@@ -22,9 +22,9 @@ final class RollbackCommand implements Callable<Integer> {
   @Mixin private TableOptions table;
   @Mixin private LockOption lock;
   @Mixin private Console console;
-  @ArgGroup private Target target = new Target();
+  @ArgGroup private TargetOptions target = new TargetOptions();
 
-  private static final class Target {
+  private static final class TargetOptions {
     @Option(names = "--to", paramLabel = "VERSION", description = "Restore this version.")
     private @Nullable String version;
 

@@ -66,7 +66,7 @@ final class VerificationText {
     samples("rewritten", rows.differences().onlyRewritten(), rows.columns());
   }
 
-  private void samples(String run, Differences.Side side, List<String> columns) {
+  private void samples(String run, Differences.ExtraRows side, List<String> columns) {
     if (side.rows() == 0) {
       return;
     }

@@ -3,7 +3,7 @@ package dev.hotkeys.cli;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.internal.lookup.VersionSelector;
-import dev.hotkeys.report.Stored;
+import dev.hotkeys.report.ReadAttempt;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import java.time.LocalDate;
@@ -56,7 +56,7 @@ final class VersionOptions {
   static Optional<PlanVersion> firstReadable(
       PlanTable table, Stream<VersionId> ids, Console console) {
     for (VersionId id : ids.toList()) {
-      Stored stored = Stored.read(table, id);
+      ReadAttempt stored = ReadAttempt.read(table, id);
       if (stored.version().isPresent()) {
         return stored.version();
       }

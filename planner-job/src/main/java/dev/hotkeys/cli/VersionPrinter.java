@@ -4,7 +4,7 @@ import static dev.hotkeys.text.Units.bytes;
 import static dev.hotkeys.text.Units.count;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Load;
@@ -55,7 +55,7 @@ final class VersionPrinter {
   }
 
   static String share(long part, long whole) {
-    return Units.percent(Day.share(part, whole));
+    return Units.percent(DaySummary.share(part, whole));
   }
 
   private static void printFacts(PrintWriter out, PlanVersion version) {

@@ -48,11 +48,11 @@ public final class Decider {
     bytesLeft = policy.caps().replicatedBytes();
   }
 
-  public static Verdict decide(Profile profile, Policy policy) {
+  public static DecidedKeys decide(Profile profile, Policy policy) {
     return new Decider(policy, profile.floor()).decide(profile);
   }
 
-  private Verdict decide(Profile profile) {
+  private DecidedKeys decide(Profile profile) {
     List<Ranked> ranked =
         profile.keys().stream()
             .map(this::rank)
@@ -78,7 +78,7 @@ public final class Decider {
       }
     }
     Stream<HotKey> listed = others.stream().limit(Math.max(0, LISTED_KEYS - hot.size()));
-    return new Verdict(
+    return new DecidedKeys(
         Stream.concat(hot.stream(), listed).toList(),
         profile
             .unseen()
@@ -110,15 +110,15 @@ public final class Decider {
   private HotKey salt(Ranked ranked) {
     KeyProfile key = ranked.key();
     boolean heavyPartner = ranked.reached().stream().anyMatch(Measure::isOfPartner);
-    Grid needed = Grid.needed(key, policy.taskTarget(), heavyPartner);
+    SaltGrid needed = SaltGrid.needed(key, policy.taskTarget(), heavyPartner);
     String reason = reached(ranked);
 
-    Grid allowed = needed.limitedTo(policy.caps().salts());
+    SaltGrid allowed = needed.limitedTo(policy.caps().salts());
     if (!allowed.equals(needed)) {
       capsHit.add("salts");
       reason += "; limited by caps.salts";
     }
-    Grid grid = allowed;
+    SaltGrid grid = allowed;
     while (grid.replicatedBytes(key) > bytesLeft) {
       grid = grid.cheaper(key);
     }
@@ -140,7 +140,7 @@ public final class Decider {
     } else {
       reason = "below every threshold";
     }
-    return decided(ranked.key(), Grid.UNSPLIT, reason);
+    return decided(ranked.key(), SaltGrid.UNSPLIT, reason);
   }
 
   private String reached(Ranked ranked) {
@@ -161,7 +161,7 @@ public final class Decider {
         Math.max(left.cost(), right.cost()));
   }
 
-  private static HotKey decided(KeyProfile key, Grid grid, String reason) {
+  private static HotKey decided(KeyProfile key, SaltGrid grid, String reason) {
     return new HotKey(
         key.key(),
         key.rows().estimate(),

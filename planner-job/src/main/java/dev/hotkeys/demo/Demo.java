@@ -10,8 +10,8 @@ import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.metrics.Distribution;
 import dev.hotkeys.metrics.Recorder;
 import dev.hotkeys.metrics.Run;
-import dev.hotkeys.metrics.Task;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.metrics.TaskAttempt;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.run.PlanRun;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.text.Units;
@@ -45,14 +45,14 @@ public record Demo(
     List<HotKey> hotKeys,
     List<Alert> alerts,
     List<Decision> decisions,
-    List<Measured> runs,
+    List<TimedRun> runs,
     boolean sameRows) {
 
-  /** The size of the cluster that {@link Measured#replayMillis} simulates. */
+  /** The size of the cluster that {@link TimedRun#replayMillis} simulates. */
   public static final int SLOTS = 64;
 
   /** One run. The distributions are those of the join's tasks. */
-  public record Measured(
+  public record TimedRun(
       String name,
       long rows,
       String fingerprint,
@@ -63,7 +63,7 @@ public record Demo(
 
   /** The alerts and decisions are in the result. In the log, an alert would read as a failure. */
   public static Demo run(SparkSession spark, SampleJob job, Consumer<String> progress) {
-    return Silence.during(() -> planAndJoin(spark, job, progress));
+    return QuietLog.during(() -> planAndJoin(spark, job, progress));
   }
 
   private static Demo planAndJoin(SparkSession spark, SampleJob job, Consumer<String> progress) {
@@ -74,9 +74,9 @@ public record Demo(
     long start = System.nanoTime();
     PlannerSettings settings =
         PlannerSettings.of(ConfigFactory.parseMap(job.configuration()).root());
-    List<Outcome> outcomes = new ArrayList<>();
-    new PlanRun(settings, false).run(spark, List.of(SampleJob.DAY), outcomes::add);
-    if (outcomes.get(0) instanceof Outcome.Failed failed) {
+    List<DayResult> results = new ArrayList<>();
+    new PlanRun(settings, false).run(spark, List.of(SampleJob.DAY), results::add);
+    if (results.get(0) instanceof DayResult.Failed failed) {
       throw HotKeysException.failed(
           "The planner failed", "See its cause with --debug", failed.cause());
     }
@@ -94,7 +94,7 @@ public record Demo(
     Dataset<Row> plain = join(spark, job, Map.of(), events -> events);
     Dataset<Row> tuned = join(spark, job, tuning, events -> events);
     Dataset<Row> planned = join(spark, job, Map.of(), plan::apply);
-    List<Measured> runs = List.of();
+    List<TimedRun> runs = List.of();
     for (String round : List.of("Joining, to warm the JVM up", "Joining again, timed")) {
       progress.accept(round);
       runs =
@@ -112,7 +112,7 @@ public record Demo(
         tuning,
         plannerMillis,
         plan.hotKeys(),
-        outcomes.get(0).alerts(),
+        results.get(0).alerts(),
         HotKeys.explain(planned),
         runs,
         runs.stream().map(run -> run.rows() + " " + run.fingerprint()).distinct().count() == 1);
@@ -130,16 +130,16 @@ public record Demo(
         .join(spark.read().parquet(job.productsPath()), "product_id", "left");
   }
 
-  private static Measured measure(String name, Dataset<Row> query) {
+  private static TimedRun measure(String name, Dataset<Row> query) {
     var recorded = Recorder.call(query.sparkSession(), () -> Fingerprint.of(query));
     Run run = recorded.run();
-    return new Measured(
+    return new TimedRun(
         name,
         recorded.result().rows(),
         recorded.result().toString(),
         run.wallMillis(),
         run.replayMillis(SLOTS),
-        run.mainDistribution(Task::millis),
-        run.mainDistribution(Task::shuffleReadBytes));
+        run.mainDistribution(TaskAttempt::millis),
+        run.mainDistribution(TaskAttempt::shuffleReadBytes));
   }
 }

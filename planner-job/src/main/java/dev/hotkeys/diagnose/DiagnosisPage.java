@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose;
 
 import dev.hotkeys.metrics.Distribution;
-import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.page.Page;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,15 +14,19 @@ public final class DiagnosisPage {
   /** More points than this look no different. Each of a chart's three series has its own limit. */
   private static final int MAX_POINTS = 2000;
 
-  record Model(@Nullable Comparison comparison, List<RunView> runs) {}
+  record DiagnosisModel(@Nullable Comparison comparison, List<RunView> runs) {}
 
   record RunView(String label, Diagnosis diagnosis, List<StageView> stages) {}
 
   record StageView(String chart, String tone, boolean thinned, StageDiagnosis stage) {}
 
-  record Chart(String id, List<Point> ordinary, List<Point> outliers, List<Point> unsuccessful) {}
+  record Chart(
+      String id,
+      List<TaskPoint> ordinary,
+      List<TaskPoint> outliers,
+      List<TaskPoint> unsuccessful) {}
 
-  record Point(
+  record TaskPoint(
       long bytes, long millis, long rows, int partition, String executor, String outcome) {}
 
   private final List<RunView> runs = new ArrayList<>();
@@ -47,7 +51,7 @@ public final class DiagnosisPage {
     return Page.render(
         "/dev/hotkeys/diagnose/diagnosis",
         "Diagnosis of " + first.application().name(),
-        new Model(comparison, runs),
+        new DiagnosisModel(comparison, runs),
         charts);
   }
 
@@ -69,23 +73,23 @@ public final class DiagnosisPage {
   }
 
   private static Chart chart(String id, StageDiagnosis stage) {
-    long bytes = Distribution.of(stage.tasks(), Task::bytesRead).median();
-    long rows = Distribution.of(stage.tasks(), Task::rowsRead).median();
-    long mostRows = Distribution.of(stage.tasks(), Task::peakRows).max();
+    long bytes = Distribution.of(stage.tasks(), TaskAttempt::bytesRead).median();
+    long rows = Distribution.of(stage.tasks(), TaskAttempt::rowsRead).median();
+    long mostRows = Distribution.of(stage.tasks(), TaskAttempt::peakRows).max();
     long millis = stage.taskMillis().median();
     // By the measure that the verdict is about, so that a JVM's cold first tasks are not marked.
-    Predicate<Task> far =
+    Predicate<TaskAttempt> far =
         switch (stage.verdict()) {
           case HEALTHY -> task -> false;
           case KEY_SKEW, UNEVEN_INPUT ->
               task ->
-                  Judge.ratio(task.bytesRead(), bytes) >= Judge.FAR
-                      || Judge.ratio(task.rowsRead(), rows) >= Judge.FAR;
+                  StageClassifier.ratio(task.bytesRead(), bytes) >= StageClassifier.FAR
+                      || StageClassifier.ratio(task.rowsRead(), rows) >= StageClassifier.FAR;
           case OUTPUT_EXPLOSION -> task -> task.peakRows() >= mostRows / 2;
           case SLOW_EXECUTOR, TOO_FEW_PARTITIONS, UNEXPLAINED ->
-              task -> Judge.ratio(task.millis(), millis) >= Judge.FAR;
+              task -> StageClassifier.ratio(task.millis(), millis) >= StageClassifier.FAR;
         };
-    Predicate<Task> succeeded = Task::succeeded;
+    Predicate<TaskAttempt> succeeded = TaskAttempt::succeeded;
     return new Chart(
         id,
         points(stage, succeeded.and(far.negate())),
@@ -94,18 +98,18 @@ public final class DiagnosisPage {
   }
 
   /** Evenly spaced by time, starting with the longest. */
-  private static List<Point> points(StageDiagnosis stage, Predicate<Task> wanted) {
-    List<Task> tasks =
+  private static List<TaskPoint> points(StageDiagnosis stage, Predicate<TaskAttempt> wanted) {
+    List<TaskAttempt> tasks =
         stage.tasks().stream()
             .filter(wanted)
-            .sorted(Comparator.comparingLong(Task::millis).reversed())
+            .sorted(Comparator.comparingLong(TaskAttempt::millis).reversed())
             .toList();
-    List<Point> points = new ArrayList<>();
+    List<TaskPoint> points = new ArrayList<>();
     int step = (tasks.size() + MAX_POINTS - 1) / MAX_POINTS;
     for (int i = 0; i < tasks.size(); i += step) {
-      Task task = tasks.get(i);
+      TaskAttempt task = tasks.get(i);
       points.add(
-          new Point(
+          new TaskPoint(
               task.bytesRead(),
               task.millis(),
               task.rowsRead(),

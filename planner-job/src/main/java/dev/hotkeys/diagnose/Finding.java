@@ -1,6 +1,6 @@
 package dev.hotkeys.diagnose;
 
-import dev.hotkeys.diagnose.plan.Focus;
+import dev.hotkeys.diagnose.tree.Bottleneck;
 import java.util.List;
 import java.util.Optional;
 
@@ -9,12 +9,16 @@ import java.util.Optional;
  *
  * @param worst the partition that the evidence is about, or else the slowest
  */
-record Finding(Verdict verdict, List<String> evidence, Load worst, Optional<Focus> focus) {
+record Finding(
+    Verdict verdict,
+    List<String> evidence,
+    PartitionAttempts worst,
+    Optional<Bottleneck> bottleneck) {
 
   /** Whether one key's rows in one task are the trouble. */
   boolean isAboutAKey() {
     return verdict == Verdict.KEY_SKEW
         || (verdict == Verdict.OUTPUT_EXPLOSION
-            && focus.flatMap(Focus::join).filter(join -> join.isShuffled()).isPresent());
+            && bottleneck.flatMap(Bottleneck::join).filter(join -> join.isShuffled()).isPresent());
   }
 }

@@ -1,18 +1,18 @@
 package dev.hotkeys.diagnose;
 
-import static dev.hotkeys.diagnose.log.Settings.Name.ADVISORY_SIZE;
-import static dev.hotkeys.diagnose.log.Settings.Name.FILE_SPLIT_SIZE;
-import static dev.hotkeys.diagnose.log.Settings.Name.INITIAL_PARTITIONS;
-import static dev.hotkeys.diagnose.log.Settings.Name.SHUFFLE_PARTITIONS;
-import static dev.hotkeys.diagnose.log.Settings.Name.SPECULATION;
+import static dev.hotkeys.diagnose.log.LoggedSettings.Name.ADVISORY_SIZE;
+import static dev.hotkeys.diagnose.log.LoggedSettings.Name.FILE_SPLIT_SIZE;
+import static dev.hotkeys.diagnose.log.LoggedSettings.Name.INITIAL_PARTITIONS;
+import static dev.hotkeys.diagnose.log.LoggedSettings.Name.SHUFFLE_PARTITIONS;
+import static dev.hotkeys.diagnose.log.LoggedSettings.Name.SPECULATION;
 
+import dev.hotkeys.diagnose.log.LoggedSettings;
 import dev.hotkeys.diagnose.log.LoggedStage;
 import dev.hotkeys.diagnose.log.Operator;
-import dev.hotkeys.diagnose.log.Settings;
-import dev.hotkeys.diagnose.plan.Focus;
-import dev.hotkeys.diagnose.plan.Join;
-import dev.hotkeys.diagnose.plan.Scan;
-import dev.hotkeys.diagnose.plan.Shuffle;
+import dev.hotkeys.diagnose.tree.Bottleneck;
+import dev.hotkeys.diagnose.tree.Join;
+import dev.hotkeys.diagnose.tree.Scan;
+import dev.hotkeys.diagnose.tree.Shuffle;
 import dev.hotkeys.internal.spark.Side;
 import dev.hotkeys.text.Units;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ final class Remedies {
   private static final int FINER = 4;
 
   private final LoggedStage stage;
-  private final Settings settings;
+  private final LoggedSettings settings;
   private final Finding finding;
   private final List<Remedy> found = new ArrayList<>();
 
@@ -38,7 +38,8 @@ final class Remedies {
     this.finding = finding;
   }
 
-  static List<Remedy> of(LoggedStage stage, Finding finding, List<Adaptive.Obstacle> obstacles) {
+  static List<Remedy> of(
+      LoggedStage stage, Finding finding, List<AdaptiveObstacles.Obstacle> obstacles) {
     Remedies remedies = new Remedies(stage, finding);
     switch (finding.verdict()) {
       case KEY_SKEW -> remedies.forHotKey(obstacles);
@@ -52,37 +53,37 @@ final class Remedies {
     return remedies.found;
   }
 
-  private void forHotKey(List<Adaptive.Obstacle> obstacles) {
-    if (finding.focus().isEmpty()) {
+  private void forHotKey(List<AdaptiveObstacles.Obstacle> obstacles) {
+    if (finding.bottleneck().isEmpty()) {
       change(
           "The log ties this stage to no SQL operator. Find the key with 'hotkeys profile', and add"
               + " a salt to it before the shuffle.");
       return;
     }
-    Focus focus = finding.focus().get();
+    Bottleneck bottleneck = finding.bottleneck().get();
     if (obstacles.stream().noneMatch(obstacle -> obstacle.settings().isEmpty())) {
       setting(
           "Let adaptive execution split it.",
           obstacles.stream().flatMap(it -> it.settings().stream()).toArray(String[]::new));
     }
-    focus.join().ifPresent(join -> broadcast(focus, join));
-    if (focus.kind().equals("sort")) {
+    bottleneck.join().ifPresent(join -> broadcast(bottleneck, join));
+    if (bottleneck.kind().equals("sort")) {
       change("Too many rows tie in the sort. Add a column to ORDER BY that breaks the tie.");
-    } else if (focus.kind().equals("repartition")) {
+    } else if (bottleneck.kind().equals("repartition")) {
       change("If a key's rows need not stay together, use the REBALANCE hint, which Spark splits.");
     }
-    plan(focus);
+    plan(bottleneck);
   }
 
-  private void broadcast(Focus focus, Join join) {
-    Side side = focus.side().other();
+  private void broadcast(Bottleneck bottleneck, Join join) {
+    Side side = bottleneck.side().other();
     Operator partner = join.input(side);
     // An operator between the shuffle and the join could make the partner larger than measured.
     boolean grows =
         partner.downTo(Operator::endsStage).stream()
             .anyMatch(it -> Join.of(it).isPresent() || it.is("Generate") || it.isScan());
     long bytes =
-        focus.fragment().shufflesUnder(partner).stream().mapToLong(Shuffle::dataBytes).sum();
+        bottleneck.fragment().shufflesUnder(partner).stream().mapToLong(Shuffle::dataBytes).sum();
     if (join.canBroadcast(side) && !grows && bytes > 0 && bytes <= MAX_BROADCAST_BYTES) {
       String name = join.key(side).scan().map(scan -> " (" + scan.name() + ")").orElse("");
       found.add(
@@ -94,23 +95,23 @@ final class Remedies {
     }
   }
 
-  private void plan(Focus focus) {
-    if (focus.fragment().isRewritten()) {
+  private void plan(Bottleneck bottleneck) {
+    if (bottleneck.fragment().isRewritten()) {
       change(
           "A plan already rewrote this stage. See with 'hotkeys show' whether it lists the hot key"
               + " and whether a cap bit; a lower target-task-bytes gives more salts.");
     } else {
-      PlanBlock.remedy(focus, finding).ifPresent(found::add);
+      SuggestedSettings.remedy(bottleneck, finding).ifPresent(found::add);
     }
   }
 
   private void forExplosion() {
-    Optional<Focus> join = finding.focus().filter(focus -> finding.isAboutAKey());
+    Optional<Bottleneck> join = finding.bottleneck().filter(bottleneck -> finding.isAboutAKey());
     join.ifPresent(this::plan);
     if (join.isEmpty()) {
       change("Spread the rows with repartition(n) before the step that multiplies them.");
     }
-    if (finding.focus().filter(focus -> focus.kind().equals("join")).isPresent()) {
+    if (finding.bottleneck().filter(bottleneck -> bottleneck.kind().equals("join")).isPresent()) {
       change(
           "If a row should have one match, the join's condition is incomplete or its keys have"
               + " duplicates, and the result is wrong as well as slow.");
@@ -125,7 +126,7 @@ final class Remedies {
   }
 
   private void forLargeTasks() {
-    Optional<Shuffle> shuffle = finding.focus().flatMap(Focus::shuffle);
+    Optional<Shuffle> shuffle = finding.bottleneck().flatMap(Bottleneck::shuffle);
     long smaller = finding.worst().bytes() / FINER;
     if (shuffle.filter(it -> it.partitions() > 0 && it.isSparksOwn()).isPresent()) {
       List<String> lines = new ArrayList<>();
@@ -136,7 +137,7 @@ final class Remedies {
       }
       if (shuffle.get().wasRead("coalesced") || smaller < settings.bytes(ADVISORY_SIZE)) {
         long size = Math.min(smaller, settings.bytes(ADVISORY_SIZE));
-        lines.add(ADVISORY_SIZE + "=" + Adaptive.size(size));
+        lines.add(ADVISORY_SIZE + "=" + AdaptiveObstacles.size(size));
       }
       setting("Cut the shuffle into smaller tasks.", lines.toArray(String[]::new));
     } else if (!finding.worst().isShuffled() && readsSplittableFiles()) {
@@ -175,15 +176,18 @@ final class Remedies {
 
   /** A task that read far more than a split holds had a file that Spark could not split. */
   private boolean readsSplittableFiles() {
-    return finding.focus().flatMap(focus -> new Scan(focus.input()).path()).isPresent()
+    return finding
+            .bottleneck()
+            .flatMap(bottleneck -> new Scan(bottleneck.input()).path())
+            .isPresent()
         && finding.worst().bytes() <= 2 * settings.bytes(FILE_SPLIT_SIZE);
   }
 
   /** Spark 4 may count only a Parquet file's footer as read, which shows as under a byte a row. */
   private String smallerSplits() {
-    Load load = finding.worst();
+    PartitionAttempts load = finding.worst();
     long now = load.bytes() >= load.rows() ? load.bytes() : settings.bytes(FILE_SPLIT_SIZE);
-    return FILE_SPLIT_SIZE + "=" + Adaptive.size(now / FINER);
+    return FILE_SPLIT_SIZE + "=" + AdaptiveObstacles.size(now / FINER);
   }
 
   private void setting(String advice, String... lines) {

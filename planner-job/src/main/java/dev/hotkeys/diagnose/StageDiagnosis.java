@@ -2,10 +2,10 @@ package dev.hotkeys.diagnose;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.hotkeys.diagnose.log.LoggedStage;
-import dev.hotkeys.diagnose.plan.Focus;
-import dev.hotkeys.diagnose.plan.Fragment;
+import dev.hotkeys.diagnose.tree.Bottleneck;
+import dev.hotkeys.diagnose.tree.StageOperators;
 import dev.hotkeys.metrics.Distribution;
-import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.text.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ public record StageDiagnosis(
     boolean split,
     List<String> adaptive,
     List<Remedy> remedies,
-    @JsonIgnore List<Task> tasks) {
+    @JsonIgnore List<TaskAttempt> tasks) {
 
   /** A row of the table of figures, in words. */
   public record Figure(String name, String median, String p95, String max) {
@@ -56,33 +56,33 @@ public record StageDiagnosis(
   }
 
   static StageDiagnosis of(LoggedStage stage) {
-    Optional<Fragment> fragment = Fragment.of(stage);
-    List<Load> loads = Load.of(stage, fragment);
-    Finding finding = new Judge(stage, fragment, loads).judge();
-    Optional<Focus> focus = finding.focus();
-    List<Adaptive.Obstacle> obstacles =
-        focus
+    Optional<StageOperators> fragment = StageOperators.of(stage);
+    List<PartitionAttempts> loads = PartitionAttempts.of(stage, fragment);
+    Finding finding = new StageClassifier(stage, fragment, loads).judge();
+    Optional<Bottleneck> bottleneck = finding.bottleneck();
+    List<AdaptiveObstacles.Obstacle> obstacles =
+        bottleneck
             .filter(any -> finding.isAboutAKey())
-            .map(hot -> Adaptive.obstacles(hot, finding))
+            .map(hot -> AdaptiveObstacles.obstacles(hot, finding))
             .orElse(List.of());
-    Optional<String> splits = fragment.flatMap(Adaptive::splits);
+    Optional<String> splits = fragment.flatMap(AdaptiveObstacles::splits);
     List<String> adaptive = new ArrayList<>(splits.stream().toList());
     obstacles.forEach(obstacle -> adaptive.add(obstacle.reason()));
     return new StageDiagnosis(
         stage.id(),
         stage.query().map(query -> query.id()).orElse(null),
-        focus.map(Focus::description).orElse(stage.name()),
-        focus.map(Focus::kind).orElse(stage.name()),
-        fragment.map(Fragment::sources).orElse(List.of()),
-        fragment.filter(Fragment::isRewritten).isPresent(),
+        bottleneck.map(Bottleneck::description).orElse(stage.name()),
+        bottleneck.map(Bottleneck::kind).orElse(stage.name()),
+        fragment.map(StageOperators::sources).orElse(List.of()),
+        fragment.filter(StageOperators::isRewritten).isPresent(),
         stage.status(),
         stage.millis(),
         stage.partitions(),
-        spread(loads, Task::millis),
-        spread(loads, Task::shuffleReadBytes),
-        spread(loads, Task::inputBytes),
-        spread(loads, Task::spillBytes),
-        spread(loads, Task::gcMillis),
+        spread(loads, TaskAttempt::millis),
+        spread(loads, TaskAttempt::shuffleReadBytes),
+        spread(loads, TaskAttempt::inputBytes),
+        spread(loads, TaskAttempt::spillBytes),
+        spread(loads, TaskAttempt::gcMillis),
         finding.verdict(),
         finding.evidence(),
         splits.isPresent(),
@@ -91,7 +91,8 @@ public record StageDiagnosis(
         stage.tasks());
   }
 
-  private static Distribution spread(List<Load> loads, ToLongFunction<Task> measure) {
+  private static Distribution spread(
+      List<PartitionAttempts> loads, ToLongFunction<TaskAttempt> measure) {
     return Distribution.of(loads, load -> load.most(measure));
   }
 

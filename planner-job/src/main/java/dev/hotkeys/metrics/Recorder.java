@@ -61,7 +61,7 @@ public final class Recorder {
       long start = System.nanoTime();
       T result = action.get();
       long wallMillis = NANOSECONDS.toMillis(System.nanoTime() - start);
-      context.listenerBus().post(new Marker(listener.id));
+      context.listenerBus().post(new EndOfAction(listener.id));
       return new Recorded<>(result, new Run(wallMillis, listener.awaitStages()));
     } finally {
       context.setLocalProperty(PROPERTY, outer);
@@ -77,7 +77,7 @@ public final class Recorder {
     }
   }
 
-  private record Marker(String id) implements SparkListenerEvent {
+  private record EndOfAction(String id) implements SparkListenerEvent {
     @Override
     public boolean logEvent() {
       return false;
@@ -87,7 +87,7 @@ public final class Recorder {
   private static final class Listener extends SparkListener {
     private final String id = UUID.randomUUID().toString();
     private final Map<Integer, String> names = new HashMap<>();
-    private final Map<Integer, List<Task>> tasks = new TreeMap<>();
+    private final Map<Integer, List<TaskAttempt>> tasks = new TreeMap<>();
     private final CountDownLatch marked = new CountDownLatch(1);
 
     @Override
@@ -109,7 +109,7 @@ public final class Recorder {
 
     @Override
     public void onOtherEvent(SparkListenerEvent event) {
-      if (event instanceof Marker marker && marker.id().equals(id)) {
+      if (event instanceof EndOfAction marker && marker.id().equals(id)) {
         marked.countDown();
       }
     }

@@ -29,20 +29,20 @@ public record Run(long wallMillis, List<Stage> stages) {
   }
 
   /** A measure over the tasks of the {@link #mainStage}; its imbalance is their max/median. */
-  public Distribution mainDistribution(ToLongFunction<Task> measure) {
+  public Distribution mainDistribution(ToLongFunction<TaskAttempt> measure) {
     return Distribution.of(mainStage().map(Stage::succeeded).orElse(List.of()), measure);
   }
 
-  public long total(ToLongFunction<Task> measure) {
+  public long total(ToLongFunction<TaskAttempt> measure) {
     return stages.stream().mapToLong(stage -> stage.total(measure)).sum();
   }
 
   public long executorMillis() {
-    return total(Task::millis);
+    return total(TaskAttempt::millis);
   }
 
   public long shuffledBytes() {
-    return total(Task::shuffleWriteBytes);
+    return total(TaskAttempt::shuffleWriteBytes);
   }
 
   public long retries() {

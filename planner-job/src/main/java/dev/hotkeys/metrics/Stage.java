@@ -7,28 +7,28 @@ import java.util.PriorityQueue;
 import java.util.function.ToLongFunction;
 
 /** A stage, with every attempt at its tasks, failed ones included. */
-public record Stage(int id, String name, List<Task> tasks) {
+public record Stage(int id, String name, List<TaskAttempt> tasks) {
 
   public Stage {
     tasks = List.copyOf(tasks);
   }
 
-  public List<Task> succeeded() {
-    return tasks.stream().filter(Task::succeeded).toList();
+  public List<TaskAttempt> succeeded() {
+    return tasks.stream().filter(TaskAttempt::succeeded).toList();
   }
 
   /** A measure over the attempts that succeeded. */
-  public Distribution distribution(ToLongFunction<Task> measure) {
+  public Distribution distribution(ToLongFunction<TaskAttempt> measure) {
     return Distribution.of(succeeded(), measure);
   }
 
   /** A measure summed over all attempts, since a failed one is paid for too. */
-  public long total(ToLongFunction<Task> measure) {
+  public long total(ToLongFunction<TaskAttempt> measure) {
     return tasks.stream().mapToLong(measure).sum();
   }
 
   public long longestTaskMillis() {
-    return tasks.stream().mapToLong(Task::millis).max().orElse(0);
+    return tasks.stream().mapToLong(TaskAttempt::millis).max().orElse(0);
   }
 
   public boolean readsShuffle() {
@@ -37,7 +37,8 @@ public record Stage(int id, String name, List<Task> tasks) {
 
   /** The attempts that failed or were killed. */
   public long retries() {
-    return total(task -> task.succeeded() || task.outcome() == Task.Outcome.RUNNING ? 0 : 1);
+    return total(
+        task -> task.succeeded() || task.outcome() == TaskAttempt.EndState.RUNNING ? 0 : 1);
   }
 
   /**
@@ -47,7 +48,7 @@ public record Stage(int id, String name, List<Task> tasks) {
   public long replayMillis(int slots) {
     PriorityQueue<Long> freeAt = new PriorityQueue<>(Collections.nCopies(slots, 0L));
     succeeded().stream()
-        .sorted(Comparator.comparingInt(Task::partition))
+        .sorted(Comparator.comparingInt(TaskAttempt::partition))
         .forEachOrdered(task -> freeAt.add(freeAt.remove() + task.slotMillis()));
     return Collections.max(freeAt);
   }

@@ -9,8 +9,8 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task's start or end, in the JSON of Spark's event log. Every {@link Task} is built from one,
- * whether it was read from a log or recorded live.
+ * A task's start or end, in the JSON of Spark's event log. Every {@link TaskAttempt} is built from
+ * one, whether it was read from a log or recorded live.
  *
  * @param reason null until the task has ended
  * @param counters null while it runs, and if its executor died
@@ -76,28 +76,28 @@ public record TaskEvent(
   }
 
   /** The attempt that this event ends. */
-  public Task ended() {
+  public TaskAttempt ended() {
     String kind = Objects.requireNonNull(reason).kind();
-    Task.Outcome outcome =
+    TaskAttempt.EndState outcome =
         switch (kind) {
-          case "Success" -> Task.Outcome.SUCCEEDED;
-          case "TaskKilled", "TaskCommitDenied" -> Task.Outcome.KILLED;
-          default -> Task.Outcome.FAILED;
+          case "Success" -> TaskAttempt.EndState.SUCCEEDED;
+          case "TaskKilled", "TaskCommitDenied" -> TaskAttempt.EndState.KILLED;
+          default -> TaskAttempt.EndState.FAILED;
         };
     // An exception's message may hold data or a secret, so only its class is kept.
     String failure =
-        outcome == Task.Outcome.SUCCEEDED
+        outcome == TaskAttempt.EndState.SUCCEEDED
             ? null
             : Objects.requireNonNullElse(reason.exception(), kind).intern();
     return attempt(outcome, failure, info.finished());
   }
 
   /** The attempt that this event starts, if it is still running at {@code now}. */
-  public Task runningAt(long now) {
-    return attempt(Task.Outcome.RUNNING, null, now);
+  public TaskAttempt runningAt(long now) {
+    return attempt(TaskAttempt.EndState.RUNNING, null, now);
   }
 
-  private Task attempt(Task.Outcome outcome, @Nullable String failure, long end) {
+  private TaskAttempt attempt(TaskAttempt.EndState outcome, @Nullable String failure, long end) {
     long slotMillis = Math.max(0, end - info.launched());
     Amount none = new Amount(0, 0);
     Counters metrics =
@@ -107,14 +107,14 @@ public record TaskEvent(
     long peakRows = Math.max(metrics.shuffleWrite().rows(), metrics.output().rows());
     long unbundled = 0;
     for (Accumulable metric : info.sqlMetrics()) {
-      if (Task.OUTPUT_ROWS_METRIC.equals(metric.name())) {
+      if (TaskAttempt.OUTPUT_ROWS_METRIC.equals(metric.name())) {
         peakRows = Math.max(peakRows, metric.value());
       } else if (BundledShuffle.ROWS_METRIC.equals(metric.name())) {
         unbundled += metric.value();
       }
     }
     ShuffleRead shuffle = metrics.shuffleRead();
-    return new Task(
+    return new TaskAttempt(
         info.partition() == null || info.partition() < 0 ? info.index() : info.partition(),
         info.executor().intern(),
         info.host().intern(),

@@ -31,11 +31,11 @@ import org.slf4j.LoggerFactory;
  */
 public record AlertSettings(
     RuleSettings rules,
-    Optional<Address> webhook,
+    Optional<SecretUrl> webhook,
     boolean sendKeys,
     Duration timeout,
     Optional<Path> metricsDirectory,
-    Optional<Address> pushgateway,
+    Optional<SecretUrl> pushgateway,
     String job) {
   private static final Logger LOG = LoggerFactory.getLogger(AlertSettings.class);
   private static final Duration MAX_TIMEOUT = Duration.ofSeconds(30);
@@ -152,11 +152,11 @@ public record AlertSettings(
     return timeout;
   }
 
-  private static Optional<Address> address(Block block, String name) {
+  private static Optional<SecretUrl> address(Block block, String name) {
     return receiver(block, name)
         .map(
             text ->
-                Address.parse(text)
+                SecretUrl.parse(text)
                     .orElseThrow(
                         () ->
                             block.refuse(

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param alert null for a recovery
  */
 record Notification(
-    Change change, String rule, LocalDate date, LocalDate since, @Nullable Alert alert) {
+    Transition change, String rule, LocalDate date, LocalDate since, @Nullable Alert alert) {
   private static final int MAX_LABEL = 200;
 
-  enum Change {
+  enum Transition {
     FIRING,
     WORSE,
     RECOVERED
@@ -64,7 +64,7 @@ record Notification(
         .formatted(
             alert.level().name(),
             rule,
-            change == Change.WORSE ? " got worse" : "",
+            change == Transition.WORSE ? " got worse" : "",
             alert.message(),
             alert.action(),
             keys.isEmpty() ? "" : "\nKeys: " + String.join(", ", keys));

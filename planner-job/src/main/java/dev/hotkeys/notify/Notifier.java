@@ -1,7 +1,7 @@
 package dev.hotkeys.notify;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.alert.Judgement;
+import dev.hotkeys.alert.DayAlerts;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
@@ -25,7 +25,7 @@ public final class Notifier {
   private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
 
   private final PlanTable table;
-  private final Courier courier = new Courier();
+  private final HttpSender sender = new HttpSender();
 
   /**
    * What a run did with one plan.
@@ -33,48 +33,47 @@ public final class Notifier {
    * @param days in order of date
    * @param failures the days that could not be planned or published
    */
-  public record Work(
-      String plan, AlertSettings settings, List<Judgement> days, List<LocalDate> failures) {}
+  public record RunSummary(
+      String plan, AlertSettings settings, List<DayAlerts> days, List<LocalDate> failures) {}
 
   public Notifier(PlanTable table) {
     this.table = table;
   }
 
-  public void deliver(Work work, Instant now) {
-    if (!work.settings().hasReceiver()) {
+  public void deliver(RunSummary run, Instant now) {
+    if (!run.settings().hasReceiver()) {
       return;
     }
 
-    LocalDate newest = newest(work.plan()).map(VersionId::date).orElse(LocalDate.MIN);
-    List<Judgement> days =
-        work.days().stream().filter(day -> !day.date().isBefore(newest)).toList();
-    boolean failed = work.failures().stream().anyMatch(day -> !day.isBefore(newest));
+    LocalDate newest = newest(run.plan()).map(VersionId::date).orElse(LocalDate.MIN);
+    List<DayAlerts> days = run.days().stream().filter(day -> !day.date().isBefore(newest)).toList();
+    boolean failed = run.failures().stream().anyMatch(day -> !day.isBefore(newest));
 
-    LedgerFiles files = new LedgerFiles(table, work.plan());
-    Ledger ledger = files.read();
-    for (Judgement day : days) {
-      ledger = ledger.after(day, VersionId.latestDate(now));
+    AlertStateFiles files = new AlertStateFiles(table, run.plan());
+    AlertState state = files.read();
+    for (DayAlerts day : days) {
+      state = state.after(day, VersionId.latestDate(now));
     }
-    Optional<Address> webhook = work.settings().webhook();
-    int undelivered = ledger.pending().size();
+    Optional<SecretUrl> webhook = run.settings().webhook();
+    int undelivered = state.pending().size();
     if (webhook.isPresent()) {
-      ledger = ledger.announce();
+      state = state.announce();
       // Saved before it is sent, so a killed run repeats a notification but loses none.
-      files.write(ledger);
-      undelivered = ledger.pending().size();
+      files.write(state);
+      undelivered = state.pending().size();
       List<Notification> refused = new ArrayList<>();
-      for (Notification next : ledger.pending()) {
-        if (post(work, webhook.get(), next)) {
+      for (Notification next : state.pending()) {
+        if (post(run, webhook.get(), next)) {
           // The webhook works, so it is their own bodies that it refused, and it would again.
           refused.forEach(
               lost ->
                   LOG.error(
                       "The webhook of plan {} accepts other notifications, so that of {} on {} is dropped",
-                      work.plan(),
+                      run.plan(),
                       lost.rule(),
                       lost.date()));
-          ledger = ledger.withoutOldest(refused.size() + 1);
-          files.write(ledger);
+          state = state.withoutOldest(refused.size() + 1);
+          files.write(state);
           refused.clear();
           undelivered--;
         } else {
@@ -82,55 +81,55 @@ public final class Notifier {
         }
       }
     }
-    files.write(ledger);
+    files.write(state);
 
     if (failed || !days.isEmpty()) {
-      Metrics metrics = new Metrics(work.plan(), work.settings().job());
-      metrics.addRun(table.toString(), now, !failed, undelivered, ledger);
-      current(work.plan()).ifPresent(metrics::addVersion);
-      work.settings().metricsDirectory().ifPresent(directory -> write(work, directory, metrics));
-      work.settings().pushgateway().ifPresent(gateway -> push(work, gateway, metrics));
+      PrometheusGauges metrics = new PrometheusGauges(run.plan(), run.settings().job());
+      metrics.addRun(table.toString(), now, !failed, undelivered, state);
+      current(run.plan()).ifPresent(metrics::addVersion);
+      run.settings().metricsDirectory().ifPresent(directory -> write(run, directory, metrics));
+      run.settings().pushgateway().ifPresent(gateway -> push(run, gateway, metrics));
     }
   }
 
   /** Returns whether the webhook accepted it. */
-  private boolean post(Work work, Address webhook, Notification notification) {
-    String body = notification.toJson(work.plan(), work.settings().sendKeys()).toString();
+  private boolean post(RunSummary run, SecretUrl webhook, Notification notification) {
+    String body = notification.toJson(run.plan(), run.settings().sendKeys()).toString();
     HttpRequest.Builder request =
         webhook
             .request("")
             .header("Content-Type", "application/json; charset=utf-8")
             .POST(BodyPublishers.ofString(body));
-    Optional<String> failure = courier.send(webhook, request, work.settings().timeout());
+    Optional<String> failure = sender.send(webhook, request, run.settings().timeout());
     failure.ifPresent(
         why ->
             LOG.warn(
                 "The webhook of plan {} did not take the notification of {} on {} ({})",
-                work.plan(),
+                run.plan(),
                 notification.rule(),
                 notification.date(),
                 why));
     return failure.isEmpty();
   }
 
-  private static void write(Work work, Path directory, Metrics metrics) {
+  private static void write(RunSummary run, Path directory, PrometheusGauges metrics) {
     try {
-      metrics.write(directory, work.settings().job() + "." + work.plan() + ".prom");
+      metrics.write(directory, run.settings().job() + "." + run.plan() + ".prom");
     } catch (IOException e) {
-      LOG.warn("The metrics of plan {} were not written: {}", work.plan(), e.toString());
+      LOG.warn("The metrics of plan {} were not written: {}", run.plan(), e.toString());
     }
   }
 
-  private void push(Work work, Address gateway, Metrics metrics) {
+  private void push(RunSummary run, SecretUrl gateway, PrometheusGauges metrics) {
     HttpRequest.Builder request =
         gateway
-            .request("/metrics/job/" + work.settings().job() + "/plan/" + work.plan())
+            .request("/metrics/job/" + run.settings().job() + "/plan/" + run.plan())
             .header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
             .PUT(BodyPublishers.ofString(metrics.toString()));
-    courier
-        .send(gateway, request, work.settings().timeout())
+    sender
+        .send(gateway, request, run.settings().timeout())
         .ifPresent(
-            why -> LOG.warn("The Pushgateway took no metrics of plan {} ({})", work.plan(), why));
+            why -> LOG.warn("The Pushgateway took no metrics of plan {} ({})", run.plan(), why));
   }
 
   private Optional<VersionId> newest(String plan) {

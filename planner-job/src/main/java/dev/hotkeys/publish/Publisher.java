@@ -74,7 +74,7 @@ public final class Publisher implements AutoCloseable {
    */
   public PlanVersion rollBack(String plan, Rollback rollback) {
     requireVersions(plan);
-    List<Finding> repaired = repair(plan);
+    List<RepairResult> repaired = repair(plan);
     Optional<PlanVersion> finished =
         VersionId.current(table.versions(plan))
             .filter(id -> repaired.stream().anyMatch(found -> found.rebuilt(id)))
@@ -105,9 +105,9 @@ public final class Publisher implements AutoCloseable {
   }
 
   /** Rebuilds a plan's missing manifests, checks its newest versions, and logs what it finds. */
-  public List<Finding> repair(String plan) {
-    List<Finding> findings = mend(plan, VERSIONS_TO_CHECK);
-    for (Finding found : findings) {
+  public List<RepairResult> repair(String plan) {
+    List<RepairResult> findings = mend(plan, VERSIONS_TO_CHECK);
+    for (RepairResult found : findings) {
       LOG.warn(
           "{}, {}: {}",
           new VersionId(plan, found.date(), found.version()),
@@ -118,7 +118,7 @@ public final class Publisher implements AutoCloseable {
   }
 
   /** As {@link #repair}, but checks every version. Oldest first. */
-  public List<Finding> repairAll(String plan) {
+  public List<RepairResult> repairAll(String plan) {
     requireVersions(plan);
     return mend(plan, Integer.MAX_VALUE);
   }
@@ -147,7 +147,7 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  private List<Finding> mend(String plan, int toRead) {
+  private List<RepairResult> mend(String plan, int toRead) {
     Repair repair = new Repair(table);
     NavigableSet<VersionId> suspects = attempt("list", table, () -> repair.suspects(plan, toRead));
     return suspects.isEmpty() ? List.of() : locked("repair", hudi -> repair.mend(hudi, suspects));
@@ -169,11 +169,11 @@ public final class Publisher implements AutoCloseable {
     return published;
   }
 
-  private interface Work<T> {
+  private interface HudiAction<T> {
     T run(HudiTable hudi) throws IOException;
   }
 
-  private <T> T locked(String verb, Work<T> work) {
+  private <T> T locked(String verb, HudiAction<T> work) {
     return attempt(
         verb,
         table,

@@ -8,7 +8,7 @@ import dev.hotkeys.internal.format.Manifest;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.internal.lookup.VersionFile;
-import dev.hotkeys.publish.Finding.Outcome;
+import dev.hotkeys.publish.RepairResult.Action;
 import dev.hotkeys.schema.VersionId;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -21,8 +21,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Brings a plan's manifests into line with Hudi, which is the system of record. Finding suspects
- * needs neither Hudi nor the lock, so a healthy table costs only two listings and a few reads.
+ * Brings a plan's manifests into line with Hudi, which is the system of record. RepairResult
+ * suspects needs neither Hudi nor the lock, so a healthy table costs only two listings and a few
+ * reads.
  */
 final class Repair {
   private final PlanTable table;
@@ -46,9 +47,9 @@ final class Repair {
   }
 
   /** The caller holds the lock. A suspect may be a write that has finished since, or has failed. */
-  List<Finding> mend(HudiTable hudi, NavigableSet<VersionId> suspects) throws IOException {
+  List<RepairResult> mend(HudiTable hudi, NavigableSet<VersionId> suspects) throws IOException {
     Map<VersionId, DataFile> committed = DataFiles.committed(hudi, suspects);
-    List<Finding> findings = new ArrayList<>();
+    List<RepairResult> findings = new ArrayList<>();
     for (VersionId id : suspects) {
       if (reads(id)) {
         continue;
@@ -60,28 +61,29 @@ final class Repair {
           findings.add(rebuild(id, file.path(), old));
         } else if (Manifests.exists(table, id)) {
           Manifests.remove(table, id);
-          findings.add(new Finding(id, Outcome.REMOVED, "its data file is gone"));
+          findings.add(new RepairResult(id, Action.REMOVED, "its data file is gone"));
         }
       } catch (HotKeysException newerFormat) {
-        findings.add(new Finding(id, Outcome.UNREADABLE, newerFormat.problem()));
+        findings.add(new RepairResult(id, Action.UNREADABLE, newerFormat.problem()));
       } catch (IOException e) { // One bad version must not stop tonight's run.
-        findings.add(new Finding(id, Outcome.UNREADABLE, Secrets.redact(e.toString())));
+        findings.add(new RepairResult(id, Action.UNREADABLE, Secrets.redact(e.toString())));
       }
     }
     return findings;
   }
 
   /** Vouches for a file only if it agrees with the checksum on record, if any, and reads whole. */
-  private Finding rebuild(VersionId id, String file, Optional<Manifest> old) throws IOException {
+  private RepairResult rebuild(VersionId id, String file, Optional<Manifest> old)
+      throws IOException {
     byte[] content = table.bytes(file);
     long checksum = Manifest.of(id, file, content).fileCrc32();
     if (old.filter(was -> was.file().equals(file) && was.fileCrc32() != checksum).isPresent()
         || !parses(id, content)) {
-      return new Finding(id, Outcome.UNREADABLE, "its data file is damaged: " + file);
+      return new RepairResult(id, Action.UNREADABLE, "its data file is damaged: " + file);
     }
     String fault = Manifests.exists(table, id) ? "damaged" : "missing";
     Manifests.write(table, id, file, content);
-    return new Finding(id, Outcome.REBUILT, "its manifest was " + fault);
+    return new RepairResult(id, Action.REBUILT, "its manifest was " + fault);
   }
 
   private boolean parses(VersionId id, byte[] content) {

@@ -42,7 +42,7 @@ final class ZooKeeperLock implements TableLock {
     boolean held = false;
     try {
       connect(client);
-      Turn turn = new Turn(client, address.path());
+      HeldMutex turn = new HeldMutex(client, address.path());
       held = turn.acquire(wait.toMillis(), MILLISECONDS);
       return held ? Optional.of(turn) : Optional.empty();
     } catch (InterruptedException | HotKeysException e) {
@@ -57,10 +57,10 @@ final class ZooKeeperLock implements TableLock {
   }
 
   /** For the thread that acquired it. */
-  private static final class Turn extends InterProcessMutex implements Hold {
+  private static final class HeldMutex extends InterProcessMutex implements Hold {
     private final CuratorFramework client;
 
-    Turn(CuratorFramework client, String path) {
+    HeldMutex(CuratorFramework client, String path) {
       super(client, path);
       this.client = client;
     }

@@ -3,7 +3,7 @@ package dev.hotkeys.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Load;
@@ -30,14 +30,18 @@ import org.jspecify.annotations.Nullable;
  * @param alerts each rule that fired in either
  */
 public record Diff(
-    Side from, Side to, List<Changed> settings, List<KeyChange> keys, List<Changed> alerts) {
+    VersionSummary from,
+    VersionSummary to,
+    List<Changed> settings,
+    List<KeyChange> keys,
+    List<Changed> alerts) {
 
   /** One version's name and figures. The shares are of null and unknown keys together. */
-  public record Side(
+  public record VersionSummary(
       VersionId id, Totals totals, double unknownRowShare, double unknownByteShare, int hotKeys) {
-    static Side of(PlanVersion version) {
-      Day day = Day.of(version);
-      return new Side(
+    static VersionSummary of(PlanVersion version) {
+      DaySummary day = DaySummary.of(version);
+      return new VersionSummary(
           version.id(), day.totals(), day.rowShare(), day.byteShare(), version.hotKeys().size());
     }
   }
@@ -46,14 +50,15 @@ public record Diff(
   public record Changed(String name, String from, String to) {}
 
   /** A key in both versions. It is null in one that does not list it, where it was lighter. */
-  public record KeyChange(String label, Kind change, @Nullable HotKey from, @Nullable HotKey to) {
+  public record KeyChange(
+      String label, DecisionChange change, @Nullable HotKey from, @Nullable HotKey to) {
     long rowsMoved() {
       return Math.abs((to == null ? 0 : to.rows()) - (from == null ? 0 : from.rows()));
     }
   }
 
   /** What happened to a key's decision. */
-  public enum Kind {
+  public enum DecisionChange {
     NEWLY_HOT("newly hot"),
     NO_LONGER_HOT("no longer hot"),
     SALTS("salts changed"),
@@ -62,7 +67,7 @@ public record Diff(
 
     private final String words;
 
-    Kind(String words) {
+    DecisionChange(String words) {
       this.words = words;
     }
 
@@ -76,8 +81,8 @@ public record Diff(
     Map<String, String> before = settings(from);
     Map<String, String> after = settings(to);
     return new Diff(
-        Side.of(from),
-        Side.of(to),
+        VersionSummary.of(from),
+        VersionSummary.of(to),
         pair(before, after).filter(pair -> !pair.from().equals(pair.to())).toList(),
         keys(from, to),
         pair(levels(from), levels(to)).toList());
@@ -96,15 +101,15 @@ public record Diff(
     return changes;
   }
 
-  private static Kind kind(@Nullable HotKey was, @Nullable HotKey is) {
+  private static DecisionChange kind(@Nullable HotKey was, @Nullable HotKey is) {
     if (was == null || !was.hot()) {
-      return is != null && is.hot() ? Kind.NEWLY_HOT : Kind.NOT_HOT;
+      return is != null && is.hot() ? DecisionChange.NEWLY_HOT : DecisionChange.NOT_HOT;
     }
     if (is == null || !is.hot()) {
-      return Kind.NO_LONGER_HOT;
+      return DecisionChange.NO_LONGER_HOT;
     }
     boolean same = was.salts() == is.salts() && was.partnerSalts() == is.partnerSalts();
-    return same ? Kind.STILL_HOT : Kind.SALTS;
+    return same ? DecisionChange.STILL_HOT : DecisionChange.SALTS;
   }
 
   private static Map<String, String> settings(PlanVersion version) {

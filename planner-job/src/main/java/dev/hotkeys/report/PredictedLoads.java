@@ -1,7 +1,7 @@
 package dev.hotkeys.report;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.Totals;
 import java.util.Arrays;
@@ -25,10 +25,11 @@ public record PredictedLoads(String measure, long target, List<Long> plain, List
     long otherRows = totals.totalRows() - sum(version, HotKey::rows);
     long otherBytes = totals.totalBytes() - sum(version, HotKey::bytes);
     // The total cost is from before the partner multiplies it, so the keys' cannot be taken off.
-    double otherCost = (double) totals.totalCost() * Day.share(otherRows, totals.totalRows());
+    double otherCost =
+        (double) totals.totalCost() * DaySummary.share(otherRows, totals.totalRows());
     // Each share of a key's own rows is copied to every share of its partner's.
     ToDoubleFunction<HotKey> ownShares = key -> (double) key.salts() / key.partnerSalts();
-    var model = new Model(version.keys(), partitions);
+    var model = new Partitioning(version.keys(), partitions);
     var target = version.policy().taskTarget();
     return List.of(
         model.predict("rows", target.rows(), (double) otherRows, HotKey::rows, ownShares),
@@ -40,7 +41,7 @@ public record PredictedLoads(String measure, long target, List<Long> plain, List
     return version.keys().stream().mapToLong(weight).sum();
   }
 
-  private record Model(List<HotKey> keys, int partitions) {
+  private record Partitioning(List<HotKey> keys, int partitions) {
     PredictedLoads predict(
         String measure,
         long target,

@@ -5,7 +5,7 @@ import static dev.hotkeys.text.Units.count;
 import static dev.hotkeys.text.Units.percent;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.page.Page;
 import dev.hotkeys.schema.Alert;
 import dev.hotkeys.schema.Input;
@@ -29,10 +29,10 @@ public final class ReportPage {
   private static final int LISTED_ALERTS = 30;
   private static final int MAX_LABEL = 200;
 
-  record Model(
+  record ReportModel(
       PlanVersion version,
       String key,
-      List<Figure> figures,
+      List<Headline> figures,
       List<String> notes,
       List<AlertRow> alerts,
       String partitions,
@@ -41,7 +41,7 @@ public final class ReportPage {
       List<AlertRow> earlier,
       List<KeyRow> keys) {}
 
-  record Figure(String name, String value) {}
+  record Headline(String name, String value) {}
 
   record AlertRow(LocalDate date, String tone, Alert alert) {}
 
@@ -63,24 +63,24 @@ public final class ReportPage {
   private ReportPage() {}
 
   public static Page of(PlanVersion version, Trend trend, int partitions) {
-    Day day = Day.of(version);
+    DaySummary day = DaySummary.of(version);
     List<PredictedLoads> loads = PredictedLoads.of(version, partitions);
     List<AlertRow> earlier = new ArrayList<>();
     trend.points().stream()
         .filter(point -> point.date().isBefore(version.date()))
         .forEach(point -> earlier.addAll(rows(point.date(), point.alerts())));
     Collections.reverse(earlier);
-    Model model =
-        new Model(
+    ReportModel model =
+        new ReportModel(
             version,
             String.join(
                 ", ", version.input().key().stream().map(Input.KeyPart::expression).toList()),
             List.of(
-                new Figure("rows", count(day.totals().totalRows())),
-                new Figure("payload", bytes(day.totals().totalBytes())),
-                new Figure("null or unknown, by rows", percent(day.rowShare())),
-                new Figure("by bytes", percent(day.byteShare())),
-                new Figure("hot keys", count(version.hotKeys().size()))),
+                new Headline("rows", count(day.totals().totalRows())),
+                new Headline("payload", bytes(day.totals().totalBytes())),
+                new Headline("null or unknown, by rows", percent(day.rowShare())),
+                new Headline("by bytes", percent(day.byteShare())),
+                new Headline("hot keys", count(version.hotKeys().size()))),
             notes(version, trend, earlier.size()),
             rows(version.date(), version.alerts()),
             count(partitions),
@@ -138,11 +138,11 @@ public final class ReportPage {
         planned == 0 ? "-" : Units.times((double) plain / (double) planned));
   }
 
-  private static KeyRow row(HotKey key, Day day) {
+  private static KeyRow row(HotKey key, DaySummary day) {
     return new KeyRow(
         label(key),
         count(key.rows()) + (key.rowsMax() > key.rows() ? " to " + count(key.rowsMax()) : ""),
-        percent(Day.share(key.rows(), day.totals().totalRows())),
+        percent(DaySummary.share(key.rows(), day.totals().totalRows())),
         bytes(key.bytes()),
         count(key.cost()),
         key.hot() ? count(key.salts()) : "-",

@@ -1,7 +1,7 @@
 package dev.hotkeys.report;
 
 import dev.hotkeys.alert.Baseline;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.alert.History;
 import dev.hotkeys.alert.Rule;
 import dev.hotkeys.alert.RuleSettings;
@@ -38,8 +38,8 @@ public record Trend(List<Point> points, List<String> problems) {
 
   /** A rollback's repeat measured nothing, so its date shows the version that it displaced. */
   public static Trend upTo(PlanTable table, PlanVersion last, int days, RuleSettings rules) {
-    NavigableMap<LocalDate, Day> measured = new TreeMap<>();
-    NavigableMap<LocalDate, Day> current = new TreeMap<>();
+    NavigableMap<LocalDate, DaySummary> measured = new TreeMap<>();
+    NavigableMap<LocalDate, DaySummary> current = new TreeMap<>();
     List<String> problems = new ArrayList<>();
     List<VersionId> ids =
         table
@@ -56,11 +56,11 @@ public record Trend(List<Point> points, List<String> problems) {
       if (measured.containsKey(id.date())) {
         continue;
       }
-      Stored stored = Stored.read(table, id);
+      ReadAttempt stored = ReadAttempt.read(table, id);
       if (stored.version().isEmpty()) {
         problems.add(stored.problem());
       } else if (stored.version().get().restoredFrom() == null) {
-        Day day = Day.of(stored.version().get());
+        DaySummary day = DaySummary.of(stored.version().get());
         measured.put(id.date(), day);
         if (isCurrent) {
           current.put(id.date(), day);
@@ -75,10 +75,10 @@ public record Trend(List<Point> points, List<String> problems) {
         problems);
   }
 
-  private static Point point(Day day, History history, RuleSettings rules) {
+  private static Point point(DaySummary day, History history, RuleSettings rules) {
     Double baseline =
         Baseline.of(Rule.UNKNOWN_SHARE, day, history, rules)
-            .map(usual -> usual.median(Day::rowShare))
+            .map(usual -> usual.median(DaySummary::rowShare))
             .orElse(null);
     return new Point(day.date(), day.rowShare(), day.byteShare(), baseline, day.alerts());
   }

@@ -51,48 +51,53 @@ final class BatchPlanner {
         .orElse(1);
   }
 
-  /** An outcome for each day and plan, in that order. */
-  List<Outcome> plan(List<LocalDate> days) {
-    List<Outcome> outcomes = new ArrayList<>();
-    List<Measured> measured = new ArrayList<>();
+  /** An result for each day and plan, in that order. */
+  List<DayResult> plan(List<LocalDate> days) {
+    List<DayResult> results = new ArrayList<>();
+    List<ProfiledDay> measured = new ArrayList<>();
     for (LocalDate day : days) {
       for (List<CheckedPlan> sharing : group(plans, BatchPlanner::ownScan)) {
-        measure(sharing, day, measured, outcomes);
+        measure(sharing, day, measured, results);
       }
     }
-    for (List<Measured> sharing : group(measured, BatchPlanner::partnerScan)) {
-      outcomes.addAll(decide(sharing));
+    for (List<ProfiledDay> sharing : group(measured, BatchPlanner::partnerScan)) {
+      results.addAll(decide(sharing));
     }
     for (CheckedPlan plan : plans) {
       days.forEach(plan.source()::release);
       plan.partner().ifPresent(partner -> days.forEach(partner::release));
     }
-    outcomes.sort(Comparator.comparing(Outcome::date).thenComparing(done -> done.plan().name()));
-    return outcomes;
+    results.sort(
+        Comparator.comparing(DayResult::date).thenComparing(done -> done.settings().name()));
+    return results;
   }
 
   private static void measure(
-      List<CheckedPlan> sharing, LocalDate day, List<Measured> measured, List<Outcome> outcomes) {
+      List<CheckedPlan> sharing,
+      LocalDate day,
+      List<ProfiledDay> measured,
+      List<DayResult> results) {
     Source source = sharing.get(0).source();
     try {
-      List<Measured> found =
+      List<ProfiledDay> found =
           source.read(day).map(rows -> scan(sharing, rows, day)).orElse(List.of());
       if (found.isEmpty() || found.get(0).profile().totals().totalRows() == 0) {
-        sharing.forEach(plan -> outcomes.add(Outcome.Empty.of(plan.settings(), day)));
+        sharing.forEach(plan -> results.add(DayResult.Empty.of(plan.settings(), day)));
       } else {
         measured.addAll(found);
       }
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
       if (sharing.size() == 1) {
-        outcomes.add(new Outcome.Failed(sharing.get(0).settings(), day, source.explain(e)));
+        results.add(new DayResult.Failed(sharing.get(0).settings(), day, source.explain(e)));
       } else {
         // The fault may lie in the SQL of one plan alone.
-        sharing.forEach(plan -> measure(List.of(plan), day, measured, outcomes));
+        sharing.forEach(plan -> measure(List.of(plan), day, measured, results));
       }
     }
   }
 
-  private static List<Measured> scan(List<CheckedPlan> sharing, Dataset<Row> rows, LocalDate day) {
+  private static List<ProfiledDay> scan(
+      List<CheckedPlan> sharing, Dataset<Row> rows, LocalDate day) {
     String names = sharing.stream().map(plan -> plan.settings().name()).collect(joining(", "));
     List<SideProfile> profiles =
         KeyProfiler.measure(
@@ -101,15 +106,15 @@ final class BatchPlanner {
             sharing.get(0).settings().sample(),
             day.toEpochDay(),
             "hotkeys: profile " + names + " for " + day);
-    List<Measured> measured = new ArrayList<>();
+    List<ProfiledDay> measured = new ArrayList<>();
     for (CheckedPlan plan : sharing) {
       measured.add(
-          new Measured(plan, day, plan.describe(rows, day), profiles.get(measured.size())));
+          new ProfiledDay(plan, day, plan.describe(rows, day), profiles.get(measured.size())));
     }
     return measured;
   }
 
-  private List<Outcome> decide(List<Measured> sharing) {
+  private List<DayResult> decide(List<ProfiledDay> sharing) {
     CheckedPlan plan = sharing.get(0).plan();
     Optional<SideProfile> partner;
     try {
@@ -117,30 +122,30 @@ final class BatchPlanner {
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
       Exception cause = plan.partner().orElseThrow().explain(e);
       return sharing.stream()
-          .<Outcome>map(waiting -> new Outcome.Failed(plan.settings(), waiting.day(), cause))
+          .<DayResult>map(waiting -> new DayResult.Failed(plan.settings(), waiting.day(), cause))
           .toList();
     }
     return sharing.stream().map(waiting -> waiting.decide(partner)).toList();
   }
 
-  private Optional<SideProfile> measurePartner(Source source, List<Measured> sharing) {
-    Measured first = sharing.get(0);
+  private Optional<SideProfile> measurePartner(Source source, List<ProfiledDay> sharing) {
+    ProfiledDay first = sharing.get(0);
     SideProfile known = exactPartners.get(partnerScan(first));
     if (known != null) {
       return Optional.of(known);
     }
-    PlanSettings plan = first.plan().settings();
+    PlanSettings settings = first.plan().settings();
     Optional<SideProfile> profile =
         source
             .read(first.day())
             .map(
                 rows ->
                     PartnerProfiler.bind(
-                            rows, plan.partner().orElseThrow(), first.profile().keyTypes())
+                            rows, settings.partner().orElseThrow(), first.profile().keyTypes())
                         .measure(
-                            sharing.stream().map(Measured::profile).toList(),
-                            plan.trackedKeys(),
-                            "hotkeys: profile the partner of " + plan.name()));
+                            sharing.stream().map(ProfiledDay::profile).toList(),
+                            settings.trackedKeys(),
+                            "hotkeys: profile the partner of " + settings.name()));
     profile
         .filter(side -> side.isExact() && !source.isDated())
         .ifPresent(side -> exactPartners.put(partnerScan(first), side));
@@ -153,7 +158,7 @@ final class BatchPlanner {
   }
 
   /** Equal for the days that one scan of the partner can serve. */
-  private static List<Object> partnerScan(Measured measured) {
+  private static List<Object> partnerScan(ProfiledDay measured) {
     return List.of(
         measured.plan().settings().name(),
         measured.profile().keyTypes(),

@@ -1,7 +1,7 @@
 package dev.hotkeys.run;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.alert.History;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.PlanVersion;
@@ -24,8 +24,8 @@ import org.slf4j.LoggerFactory;
 final class PastDays implements History {
   private static final Logger LOG = LoggerFactory.getLogger(PastDays.class);
 
-  private final NavigableMap<LocalDate, Supplier<Optional<Day>>> days = new TreeMap<>();
-  private final Map<VersionId, Optional<Day>> read = new HashMap<>();
+  private final NavigableMap<LocalDate, Supplier<Optional<DaySummary>>> days = new TreeMap<>();
+  private final Map<VersionId, Optional<DaySummary>> read = new HashMap<>();
 
   PastDays(PlanTable table, String plan) {
     try {
@@ -39,21 +39,23 @@ final class PastDays implements History {
 
   /** Makes a version of this run its date's current one. */
   void add(PlanVersion version) {
-    Optional<Day> day = Optional.of(Day.of(version));
+    Optional<DaySummary> day = Optional.of(DaySummary.of(version));
     days.put(version.date(), () -> day);
   }
 
   @Override
-  public Stream<Day> before(LocalDate date) {
+  public Stream<DaySummary> before(LocalDate date) {
     return days.headMap(date, false).descendingMap().values().stream()
         .map(Supplier::get)
         .filter(Optional::isPresent)
         .map(Optional::get);
   }
 
-  private static Optional<Day> read(PlanTable table, VersionId id) {
+  private static Optional<DaySummary> read(PlanTable table, VersionId id) {
     try {
-      return Optional.of(table.read(id)).filter(day -> day.restoredFrom() == null).map(Day::of);
+      return Optional.of(table.read(id))
+          .filter(day -> day.restoredFrom() == null)
+          .map(DaySummary::of);
     } catch (HotKeysException e) {
       LOG.warn("The baselines leave out a day: {}", e.problem());
       return Optional.empty();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class PlanRun {
   private final PlannerSettings settings;
   private final boolean dryRun;
-  private final Map<String, Watch> alerts = new TreeMap<>();
+  private final Map<String, AlertStage> alerts = new TreeMap<>();
   private final Set<String> repaired = new HashSet<>();
 
   /**
@@ -30,14 +30,14 @@ public final class PlanRun {
   public PlanRun(PlannerSettings settings, boolean dryRun) {
     this.settings = settings;
     this.dryRun = dryRun;
-    settings.plans().forEach(plan -> alerts.put(plan.name(), new Watch(plan)));
+    settings.plans().forEach(plan -> alerts.put(plan.name(), new AlertStage(plan)));
   }
 
   /**
    * Hands each result to the receiver once it is final, in order of date. Notifications and metrics
    * are delivered at the end, also of a run that fails.
    */
-  public void run(SparkSession spark, List<LocalDate> days, Consumer<Outcome> receiver) {
+  public void run(SparkSession spark, List<LocalDate> days, Consumer<DayResult> receiver) {
     PlanTable table = PlanTable.open(spark.sessionState().newHadoopConf(), settings.table().text());
     try (Publisher publisher = dryRun ? null : Publisher.open(table, settings.lock())) {
       Planner.plan(
@@ -61,15 +61,15 @@ public final class PlanRun {
   private void deliver(PlanTable table) {
     if (!dryRun) {
       Notifier notifier = new Notifier(table);
-      alerts.values().forEach(stage -> notifier.deliver(stage.work(), Instant.now()));
+      alerts.values().forEach(stage -> notifier.deliver(stage.summary(), Instant.now()));
     }
   }
 
   /** A failure here ends only this result. Alerts are delivered even if the commit fails. */
-  private Outcome finish(Outcome decided, PlanTable table, @Nullable Publisher publisher) {
-    String name = decided.plan().name();
-    Watch stage = Objects.requireNonNull(alerts.get(name));
-    if (decided instanceof Outcome.Failed) {
+  private DayResult finish(DayResult decided, PlanTable table, @Nullable Publisher publisher) {
+    String name = decided.settings().name();
+    AlertStage stage = Objects.requireNonNull(alerts.get(name));
+    if (decided instanceof DayResult.Failed) {
       stage.failed(decided.date());
       return decided;
     }
@@ -77,13 +77,13 @@ public final class PlanRun {
       if (publisher != null && repaired.add(name)) {
         publisher.repair(name);
       }
-      Outcome judged = stage.judge(decided, table);
-      return publisher != null && judged instanceof Outcome.Planned planned
-          ? new Outcome.Planned(planned.plan(), publisher.publish(planned.version()))
+      DayResult judged = stage.addAlerts(decided, table);
+      return publisher != null && judged instanceof DayResult.Planned planned
+          ? new DayResult.Planned(planned.settings(), publisher.publish(planned.version()))
           : judged;
     } catch (RuntimeException e) {
       stage.failed(decided.date());
-      return new Outcome.Failed(decided.plan(), decided.date(), e);
+      return new DayResult.Failed(decided.settings(), decided.date(), e);
     }
   }
 }

@@ -18,18 +18,18 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 
-/** Turns plans and days into unpublished outcomes. It writes nothing. */
+/** Turns plans and days into unpublished results. It writes nothing. */
 public final class Planner {
   /** Batches in the making at once, so that Spark has work while an earlier day is published. */
   private static final int AHEAD = 2;
 
   private Planner() {}
 
-  /** The outcome of one plan on one day. */
-  public static Outcome plan(SparkSession spark, PlanSettings plan, LocalDate day) {
-    List<Outcome> outcomes = new ArrayList<>();
-    plan(spark, List.of(plan), List.of(day), outcomes::add);
-    return outcomes.get(0);
+  /** The result of one plan on one day. */
+  public static DayResult plan(SparkSession spark, PlanSettings plan, LocalDate day) {
+    List<DayResult> results = new ArrayList<>();
+    plan(spark, List.of(plan), List.of(day), results::add);
+    return results.get(0);
   }
 
   /**
@@ -40,7 +40,7 @@ public final class Planner {
       SparkSession spark,
       List<PlanSettings> plans,
       List<LocalDate> days,
-      Consumer<Outcome> receiver) {
+      Consumer<DayResult> receiver) {
     Map<List<Object>, Source> opened = new HashMap<>();
     Function<SourceSettings, Source> sources =
         source -> opened.computeIfAbsent(source.identity(), any -> Source.open(spark, source));
@@ -50,19 +50,19 @@ public final class Planner {
       try {
         checked.add(CheckedPlan.check(plan, days, sources));
       } catch (Exception e) { // Scala throws checked exceptions undeclared.
-        receiver.accept(new Outcome.Failed(plan, days.get(0), e));
+        receiver.accept(new DayResult.Failed(plan, days.get(0), e));
       }
     }
     planInOrder(new BatchPlanner(checked), days, receiver);
   }
 
   private static void planInOrder(
-      BatchPlanner planner, List<LocalDate> days, Consumer<Outcome> receiver) {
+      BatchPlanner planner, List<LocalDate> days, Consumer<DayResult> receiver) {
     int size = planner.batchDays();
     // Batches of several days share a partner, which the first may spare the others from reading.
     ExecutorService threads = Executors.newFixedThreadPool(size > 1 ? 1 : AHEAD);
     try {
-      Queue<CompletableFuture<List<Outcome>>> pending = new ArrayDeque<>();
+      Queue<CompletableFuture<List<DayResult>>> pending = new ArrayDeque<>();
       for (int from = 0; from < days.size(); from += size) {
         List<LocalDate> batch = days.subList(from, Math.min(from + size, days.size()));
         pending.add(CompletableFuture.supplyAsync(() -> planner.plan(batch), threads));

@@ -26,8 +26,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each row becomes a hash of all that must be equal and an array of the floating-point values
  * that need only be close. Rows of one hash are paired in the order of those values.
  */
-public record Differences(Side onlyPlain, Side onlyRewritten) {
-  static final Differences NONE = new Differences(new Side(0, List.of()), new Side(0, List.of()));
+public record Differences(ExtraRows onlyPlain, ExtraRows onlyRewritten) {
+  static final Differences NONE =
+      new Differences(new ExtraRows(0, List.of()), new ExtraRows(0, List.of()));
 
   private static final int SAMPLES = 5;
   private static final int MAX_VALUE_LENGTH = 100;
@@ -37,7 +38,7 @@ public record Differences(Side onlyPlain, Side onlyRewritten) {
    *
    * @param samples a few of them, each as the text of its values
    */
-  public record Side(long rows, List<List<@Nullable String>> samples) {}
+  public record ExtraRows(long rows, List<List<@Nullable String>> samples) {}
 
   public boolean none() {
     return onlyPlain.rows() == 0 && onlyRewritten.rows() == 0;
@@ -99,7 +100,7 @@ public record Differences(Side onlyPlain, Side onlyRewritten) {
     private Dataset<Row> magnitudes() {
       if (magnitudes == null) {
         magnitudes =
-            Mode.PLAIN
+            RewriteMode.PLAIN
                 .run(query.sparkSession(), () -> freeze(Rounding.magnitudes(query)))
                 .groupBy("hash")
                 .agg(max("floats").as("sizes"));
@@ -128,7 +129,7 @@ public record Differences(Side onlyPlain, Side onlyRewritten) {
               .formatted(rounding.tolerance(), magnitude));
     }
 
-    private static Side side(long rows, Dataset<Row> ids, Dataset<Row> result) {
+    private static ExtraRows side(long rows, Dataset<Row> ids, Dataset<Row> result) {
       List<List<@Nullable String>> samples = new ArrayList<>();
       if (rows > 0) {
         Object[] some =
@@ -140,7 +141,7 @@ public record Differences(Side onlyPlain, Side onlyRewritten) {
           samples.add(values);
         }
       }
-      return new Side(rows, samples);
+      return new ExtraRows(rows, samples);
     }
   }
 }

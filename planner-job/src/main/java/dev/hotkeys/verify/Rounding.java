@@ -37,22 +37,22 @@ record Rounding(Set<String> columns, double tolerance) {
       Set.of("Min", "Max", "MinBy", "MaxBy", "First", "Last", "AnyValue", "Mode");
 
   static Rounding of(Dataset<?> query) {
-    LogicalPlan plan = query.queryExecution().analyzed();
+    LogicalPlan tree = query.queryExecution().analyzed();
     if (!addsFloats(query)) {
       return new Rounding(Set.of(), 0);
     }
     Set<ExprId> copied = new HashSet<>();
-    Plans.walk(plan)
+    Plans.walk(tree)
         .filter(node -> node.children().isEmpty() && !(node instanceof CTERelationRef))
         .forEach(leaf -> Plans.output(leaf).forEach(column -> copied.add(column.exprId())));
     // A union's columns bear the ids of its first input's, whatever the others put into them.
-    Plans.walk(plan)
+    Plans.walk(tree)
         .filter(Union.class::isInstance)
         .forEach(union -> Plans.output(union).forEach(column -> copied.remove(column.exprId())));
 
     Set<String> columns = new HashSet<>();
     double tolerance = DOUBLE_TOLERANCE;
-    List<Attribute> output = Plans.output(plan);
+    List<Attribute> output = Plans.output(tree);
     for (int i = 0; i < output.size(); i++) {
       Attribute column = output.get(i);
       if (!copied.contains(column.exprId())
@@ -82,7 +82,7 @@ record Rounding(Set<String> columns, double tolerance) {
    * cancel, what is left is all rounding, and only these sums tell how much of it to expect.
    */
   static Dataset<?> magnitudes(Dataset<?> query) {
-    LogicalPlan plan =
+    LogicalPlan tree =
         query
             .queryExecution()
             .analyzed()
@@ -93,7 +93,7 @@ record Rounding(Set<String> columns, double tolerance) {
       return query
           .getClass()
           .getConstructor(spark.getClass(), LogicalPlan.class, Encoder.class)
-          .newInstance(spark, plan, query.encoder());
+          .newInstance(spark, tree, query.encoder());
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("This Spark version is not supported: " + e, e);
     }

@@ -36,9 +36,9 @@ import org.apache.spark.sql.types.StructType;
 record RowHash(Set<String> rounded) {
   static final RowHash EXACT = new RowHash(Set.of());
 
-  private record Value(Column column, DataType type, boolean rounded) {
-    Value part(Column part, DataType partType) {
-      return new Value(part, partType, rounded);
+  private record TypedColumn(Column column, DataType type, boolean rounded) {
+    TypedColumn part(Column part, DataType partType) {
+      return new TypedColumn(part, partType, rounded);
     }
   }
 
@@ -48,31 +48,33 @@ record RowHash(Set<String> rounded) {
 
   /** All floating-point values of the rounded columns, at any depth, as one array of doubles. */
   Column floats(StructType columns) {
-    return floats(values(columns).stream().filter(Value::rounded).toList());
+    return floats(values(columns).stream().filter(TypedColumn::rounded).toList());
   }
 
   static boolean isFloating(DataType type) {
     return type instanceof DoubleType || type instanceof FloatType;
   }
 
-  private List<Value> values(StructType columns) {
+  private List<TypedColumn> values(StructType columns) {
     return Arrays.stream(columns.fields())
         .map(
-            field -> new Value(col(field.name()), field.dataType(), rounded.contains(field.name())))
+            field ->
+                new TypedColumn(
+                    col(field.name()), field.dataType(), rounded.contains(field.name())))
         .toList();
   }
 
   /** Spark's hash skips a null, so each value goes in with whether it is one. */
-  private static Column hash(List<Value> values) {
+  private static Column hash(List<TypedColumn> values) {
     List<Column> parts = new ArrayList<>(List.of(lit(0)));
-    for (Value value : values) {
+    for (TypedColumn value : values) {
       parts.add(value.column().isNull());
       parts.add(hashable(value));
     }
     return xxhash64(parts.toArray(Column[]::new));
   }
 
-  private static Column hashable(Value value) {
+  private static Column hashable(TypedColumn value) {
     Column column = value.column();
     if (value.type() instanceof StructType struct) {
       return hash(fields(value, struct));
@@ -93,10 +95,10 @@ record RowHash(Set<String> rounded) {
     return value.type().typeName().equals("variant") ? column.cast(DataTypes.StringType) : column;
   }
 
-  private static Column floats(List<Value> values) {
+  private static Column floats(List<TypedColumn> values) {
     Column none = array().cast("array<double>");
     List<Column> arrays = new ArrayList<>(List.of(none));
-    for (Value value : values) {
+    for (TypedColumn value : values) {
       Column column = value.column();
       if (value.type() instanceof StructType struct) {
         arrays.add(floats(fields(value, struct)));
@@ -115,7 +117,7 @@ record RowHash(Set<String> rounded) {
   }
 
   /** Fields are renamed because a struct, like a row, may use one name twice. */
-  private static List<Value> fields(Value value, StructType struct) {
+  private static List<TypedColumn> fields(TypedColumn value, StructType struct) {
     StructType renamed = new StructType();
     for (StructField field : struct.fields()) {
       renamed = renamed.add("f" + renamed.size(), field.dataType());

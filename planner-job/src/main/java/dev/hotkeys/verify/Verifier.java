@@ -4,7 +4,7 @@ import dev.hotkeys.Decision;
 import dev.hotkeys.HotKeys;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.metrics.Run;
-import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.text.Units;
 import dev.hotkeys.verify.Verification.Limit;
 import dev.hotkeys.verify.Verification.Outcome;
@@ -99,7 +99,7 @@ public final class Verifier {
         "shuffle read, max/median",
         ratio,
         Units::times,
-        (plain, run) -> run.mainDistribution(Task::shuffleReadBytes).imbalance());
+        (plain, run) -> run.mainDistribution(TaskAttempt::shuffleReadBytes).imbalance());
   }
 
   /** The most that the rewritten run's longest task may take, over the median. */
@@ -108,7 +108,7 @@ public final class Verifier {
         "task time, max/median",
         ratio,
         Units::times,
-        (plain, run) -> run.mainDistribution(Task::millis).imbalance());
+        (plain, run) -> run.mainDistribution(TaskAttempt::millis).imbalance());
   }
 
   /** The most that the rewrite may add to the shuffled bytes: 0.1 for a tenth. */
@@ -149,21 +149,22 @@ public final class Verifier {
 
   public Verification run() {
     Tallies tallies = new Tallies(query, key, unknown, partnerColumn, sums);
-    List<Decision> expected = Mode.REWRITTEN.run(spark, () -> HotKeys.explain(query.select("*")));
+    List<Decision> expected =
+        RewriteMode.REWRITTEN.run(spark, () -> HotKeys.explain(query.select("*")));
     if (expected.stream().noneMatch(Decision::rewritten)) {
       return notRewritten(expected);
     }
     // The rewrite goes first, so that cold caches count against it and not for it.
-    Pass rewritten = pass(Mode.REWRITTEN, tallies);
+    Pass rewritten = pass(RewriteMode.REWRITTEN, tallies);
     if (rewritten.decisions().stream().noneMatch(Decision::rewritten)) {
       return notRewritten(rewritten.decisions());
     }
-    Pass plain = pass(Mode.PLAIN, tallies);
+    Pass plain = pass(RewriteMode.PLAIN, tallies);
     if (warmUp && plain.run().wallMillis() + rewritten.run().wallMillis() < WARM_UP_MILLIS) {
       // A first pair that differs is the one that is judged, whatever a second would show.
       boolean identical = plain.fingerprint().equals(rewritten.fingerprint());
-      Pass warmRewritten = pass(Mode.REWRITTEN, tallies);
-      Pass warmPlain = pass(Mode.PLAIN, tallies);
+      Pass warmRewritten = pass(RewriteMode.REWRITTEN, tallies);
+      Pass warmPlain = pass(RewriteMode.PLAIN, tallies);
       rewritten = identical ? warmRewritten : rewritten.timedAs(warmRewritten);
       plain = identical ? warmPlain : plain.timedAs(warmPlain);
     }
@@ -171,11 +172,11 @@ public final class Verifier {
     for (BiFunction<Run, Run, Limit> limit : limits) {
       judged.add(limit.apply(plain.run(), rewritten.run()));
     }
-    return new Judgement(query, progress).of(plain, rewritten, tallies, judged);
+    return new PassComparison(query, progress).of(plain, rewritten, tallies, judged);
   }
 
-  private Pass pass(Mode mode, Tallies tallies) {
-    progress.accept(mode == Mode.PLAIN ? "Running as plain Spark" : "Running with rewrites");
+  private Pass pass(RewriteMode mode, Tallies tallies) {
+    progress.accept(mode == RewriteMode.PLAIN ? "Running as plain Spark" : "Running with rewrites");
     return mode.run(spark, () -> Pass.of(query, tallies));
   }
 

@@ -117,7 +117,7 @@ public final class MadeUp {
 
   /** Judges versions and remembers them, as the planner does. */
   public static final class Past {
-    private final NavigableMap<LocalDate, Day> days = new TreeMap<>();
+    private final NavigableMap<LocalDate, DaySummary> days = new TreeMap<>();
     private final Rules rules;
 
     public Past(String alerts) {
@@ -127,18 +127,18 @@ public final class MadeUp {
               date -> days.headMap(date, false).descendingMap().values().stream());
     }
 
-    public Judgement judge(PlanVersion version) {
-      Judgement judged = rules.judge(version);
-      days.put(version.date(), Day.of(version.withAlerts(judged.alerts())));
+    public DayAlerts judge(PlanVersion version) {
+      DayAlerts judged = rules.judge(version);
+      days.put(version.date(), DaySummary.of(version.withAlerts(judged.alerts())));
       return judged;
     }
 
-    Judgement empty(int day) {
+    DayAlerts empty(int day) {
       Alert alert = Rule.EMPTY_INPUT.alert(Alert.Level.ERROR, "no rows", "", 0, null, List.of());
       return rules.judgeEmpty(START.plusDays(day), List.of(alert));
     }
 
-    Judgement next(MadeUp day) {
+    DayAlerts next(MadeUp day) {
       return judge(day.on(days.size()));
     }
   }

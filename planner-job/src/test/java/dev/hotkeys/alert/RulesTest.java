@@ -103,7 +103,7 @@ class RulesTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "unknown-share.warn = 0.05"})
   void threeRowsAreTooFewToJudge(String settings) {
-    Judgement judged = new MadeUp.Past(settings).next(rows(3, 1));
+    DayAlerts judged = new MadeUp.Past(settings).next(rows(3, 1));
     assertThat(judged.alerts()).isEmpty();
     assertThat(judged.judged()).doesNotContain(Rule.UNKNOWN_SHARE);
   }
@@ -196,7 +196,7 @@ class RulesTest {
     assertThat(fired).containsExactly(5, 12);
 
     for (int day = 70; day < 300; day++) {
-      Judgement outage = past.empty(day);
+      DayAlerts outage = past.empty(day);
       // Nor may a Saturday pass for the outage's end.
       assertThat(outage.judged()).hasSameSizeAs(outage.alerts()).hasSize(day % 7 == 5 ? 0 : 1);
     }

@@ -61,7 +61,7 @@ class DeciderTest {
 
   @Example
   void capsKeepTheHeaviestAndAreRecorded() {
-    Verdict verdict =
+    DecidedKeys verdict =
         decide(
             new Caps(3, 100, 1300),
             key("fifth", 2000, 1, 0, 0),
@@ -86,7 +86,7 @@ class DeciderTest {
         new Profile(
             List.of(between("a", 1500, 3000), between("b", 1400, 2900), between("c", 2000, 2100)),
             new Load(1500, 0, 0));
-    Verdict verdict = Decider.decide(profile, new Policy(THRESHOLDS, TARGET, ROOMY, 3));
+    DecidedKeys verdict = Decider.decide(profile, new Policy(THRESHOLDS, TARGET, ROOMY, 3));
     assertThat(verdict.promise())
         .isEqualTo(new Promise(new Load(3000, 64 * GIB, 2_000_000), false));
     assertThat(verdict.keys())
@@ -120,7 +120,7 @@ class DeciderTest {
     return random.nextLong() >>> (1 + random.nextInt(63));
   }
 
-  private static Verdict decide(Caps caps, KeyProfile... keys) {
+  private static DecidedKeys decide(Caps caps, KeyProfile... keys) {
     return Decider.decide(
         new Profile(List.of(keys), EXACT), new Policy(THRESHOLDS, TARGET, caps, 3));
   }

@@ -27,9 +27,12 @@ class RecorderTest {
                         """)
                     .collectAsList());
     assertThat(run.stages()).extracting(stage -> stage.tasks().size()).contains(3, 5, 7);
-    assertThat(run.total(Task::rowsRead)).isGreaterThanOrEqualTo(1110);
-    assertThat(run.shuffledBytes()).isPositive().isEqualTo(run.total(Task::shuffleReadBytes));
-    assertThat(run.stages()).anyMatch(stage -> stage.distribution(Task::peakRows).max() == 334);
+    assertThat(run.total(TaskAttempt::rowsRead)).isGreaterThanOrEqualTo(1110);
+    assertThat(run.shuffledBytes())
+        .isPositive()
+        .isEqualTo(run.total(TaskAttempt::shuffleReadBytes));
+    assertThat(run.stages())
+        .anyMatch(stage -> stage.distribution(TaskAttempt::peakRows).max() == 334);
   }
 
   @Test

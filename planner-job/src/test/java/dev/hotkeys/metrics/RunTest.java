@@ -15,12 +15,12 @@ class RunTest {
         IntStream.range(0, millis.length).mapToObj(i -> task(i, millis[i], shuffleRead)).toList());
   }
 
-  private static Task task(int partition, long millis, long read) {
-    return new Task(
+  private static TaskAttempt task(int partition, long millis, long read) {
+    return new TaskAttempt(
         partition,
         "1",
         "a",
-        Task.Outcome.SUCCEEDED,
+        TaskAttempt.EndState.SUCCEEDED,
         null,
         millis,
         millis,

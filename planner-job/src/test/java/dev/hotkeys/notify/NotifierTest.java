@@ -6,7 +6,7 @@ import static dev.hotkeys.run.Plans.quoted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hotkeys.alert.Judgement;
+import dev.hotkeys.alert.DayAlerts;
 import dev.hotkeys.alert.MadeUp;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.testing.Docs;
@@ -91,7 +91,7 @@ class NotifierTest {
 
   @ParameterizedTest
   @CsvSource({"'{\"sequence\": 9, \"led'", "''", "null", "'{\"sequence\": 9, \"ledger\": {}}'"})
-  void aDamagedLedgerAtWorstRepeatsANotification(String damage) throws IOException {
+  void aDamagedStateFileAtWorstRepeatsANotification(String damage) throws IOException {
     Path files = folder.resolve(".hoodie/hotkeys/alerts/events");
     night(0, share(0.32));
     Files.writeString(files.resolve("1.json"), damage);
@@ -210,9 +210,10 @@ class NotifierTest {
   }
 
   private void night(int day, MadeUp version) {
-    Judgement judged = past.judge(version.on(day));
+    DayAlerts judged = past.judge(version.on(day));
     new Notifier(PlanTable.open(HADOOP, folder.toString()))
         .deliver(
-            new Notifier.Work(PLAN, MadeUp.settings(settings), List.of(judged), List.of()), NOW);
+            new Notifier.RunSummary(PLAN, MadeUp.settings(settings), List.of(judged), List.of()),
+            NOW);
   }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
-import dev.hotkeys.alert.Judgement;
+import dev.hotkeys.alert.DayAlerts;
 import dev.hotkeys.alert.MadeUp;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
@@ -78,7 +78,7 @@ class PrometheusTest {
   private void deliver(String host) {
     PlanTable table = PlanTable.open(new Configuration(), folder.resolve("a \"b\"").toString());
     PlanVersion version = MadeUp.share(0.32).key("UNKNOWN", 320_000).on(0);
-    Judgement judged = new MadeUp.Past("").judge(version);
+    DayAlerts judged = new MadeUp.Past("").judge(version);
     try (Publisher publisher = Publisher.open(table, LockSetting.parse("auto"))) {
       publisher.publish(version);
     }
@@ -88,7 +88,8 @@ class PrometheusTest {
                 .formatted(host, quoted(folder)));
     for (String plan : List.of(PLAN, "other")) {
       new Notifier(table)
-          .deliver(new Notifier.Work(plan, settings, List.of(judged), List.of()), Instant.now());
+          .deliver(
+              new Notifier.RunSummary(plan, settings, List.of(judged), List.of()), Instant.now());
     }
   }
 

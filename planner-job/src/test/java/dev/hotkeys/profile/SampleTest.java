@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.Cli;
@@ -110,8 +110,8 @@ class SampleTest {
   @Test
   void aFailureInASampledFileIsExplained() {
     String key = "key = \"if(k = -1, raise_error('bad row'), k)\", profile.sample = 0.25";
-    Outcome outcome = outcome("source.path = " + quoted(files), key);
-    assertThat(((Outcome.Failed) outcome).cause()).hasMessageContainingAll(files, "bad row");
+    DayResult outcome = outcome("source.path = " + quoted(files), key);
+    assertThat(((DayResult.Failed) outcome).cause()).hasMessageContainingAll(files, "bad row");
   }
 
   @ParameterizedTest

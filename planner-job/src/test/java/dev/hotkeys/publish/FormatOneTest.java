@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.alert.Rule;
 import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.PublishingProcess;
@@ -55,7 +55,8 @@ class FormatOneTest {
   /** Baselines leave out the days on which a rule fired, and so must go on recognizing them. */
   @Test
   void theRulesKnowTheirStoredAlerts() {
-    Day day = Day.of(new LocalTable(FIXTURE.resolve("alerts/table")).readAll().get(0));
+    DaySummary day =
+        DaySummary.of(new LocalTable(FIXTURE.resolve("alerts/table")).readAll().get(0));
     assertThat(Stream.of(Rule.values()).flatMap(rule -> day.alert(rule).stream()))
         .extracting(Alert::level, Alert::value, Alert::baseline, Alert::keys)
         .containsExactly(

@@ -5,7 +5,7 @@ import static dev.hotkeys.alert.MadeUp.START;
 import static dev.hotkeys.alert.MadeUp.share;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.alert.Day;
+import dev.hotkeys.alert.DaySummary;
 import dev.hotkeys.internal.format.TableLayout;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.publish.LockSetting;
@@ -36,11 +36,13 @@ class PastDaysTest {
       publisher.publish(share(0.4).on(3));
     }
     PastDays past = new PastDays(table, PLAN);
-    assertThat(past.before(START.plusDays(3))).map(Day::rowShare).containsExactly(0.1);
-    assertThat(past.before(START.plusDays(4))).map(Day::rowShare).containsExactly(0.4, 0.1);
+    assertThat(past.before(START.plusDays(3))).map(DaySummary::rowShare).containsExactly(0.1);
+    assertThat(past.before(START.plusDays(4))).map(DaySummary::rowShare).containsExactly(0.4, 0.1);
 
     FileUtils.cleanDirectory(folder.toFile());
     past.add(share(0.5).on(1));
-    assertThat(past.before(START.plusDays(4))).map(Day::rowShare).containsExactly(0.4, 0.5, 0.1);
+    assertThat(past.before(START.plusDays(4)))
+        .map(DaySummary::rowShare)
+        .containsExactly(0.4, 0.5, 0.1);
   }
 }

@@ -44,7 +44,7 @@ class PlannerTest {
 
   @Test
   void plansOverOneSourceShareAScan() {
-    List<Outcome> outcomes =
+    List<DayResult> outcomes =
         run(1, plan("a", COUNTED, "key = \"id % 2\""), plan("b", COUNTED, "key = \"id % 10\""));
     assertThat(key(version(outcomes.get(0)), "'1'").rows()).isEqualTo(50);
     assertThat(key(version(outcomes.get(1)), "'1'").rows()).isEqualTo(10);
@@ -54,7 +54,7 @@ class PlannerTest {
   @Test
   void plansWithTheSameSampleShareAScanOfOnlyThatSample() {
     String source = sql("SELECT id FROM range(0, 400, 1, 40) WHERE counted(id)");
-    List<Outcome> outcomes =
+    List<DayResult> outcomes =
         run(
             1,
             plan("a", source, "key = \"id % 2\", profile.sample = 0.25"),
@@ -67,19 +67,19 @@ class PlannerTest {
 
   @Test
   void aPlanThatFailsInASharedScanFailsAlone() {
-    List<Outcome> outcomes =
+    List<DayResult> outcomes =
         run(
             1,
             plan("bad", COUNTED, "key = \"if(id = 99, raise_error('no'), id)\""),
             plan("good", COUNTED, "key = id"));
-    assertThat(outcomes.get(0)).isInstanceOf(Outcome.Failed.class);
+    assertThat(outcomes.get(0)).isInstanceOf(DayResult.Failed.class);
     assertThat(version(outcomes.get(1)).totals().totalRows()).isEqualTo(100);
   }
 
   @ParameterizedTest
   @CsvSource({"16384, 1", "64, 2"})
   void aRangeSharesTheScansOfAnUndatedPartner(int trackedKeys, int scans) {
-    List<Outcome> outcomes =
+    List<DayResult> outcomes =
         run(
             17,
             plan(
@@ -88,8 +88,8 @@ class PlannerTest {
                 "key = k, profile.tracked-keys = " + trackedKeys,
                 "partner { key = id, source.sql = \"SELECT id FROM range(900) WHERE counted(id)\" }"));
     assertThat(rowsRead.sum()).isEqualTo(900L * scans);
-    assertThat(outcomes).map(Outcome::date).isEqualTo(days(17));
-    for (Outcome outcome : outcomes) {
+    assertThat(outcomes).map(DayResult::date).isEqualTo(days(17));
+    for (DayResult outcome : outcomes) {
       String label = "'" + outcome.date().getDayOfMonth() + "'";
       assertThat(key(version(outcome), label).partnerRows()).isEqualTo(1);
     }
@@ -99,7 +99,7 @@ class PlannerTest {
   void aRangeOverAnUndatedSourceIsRefused() {
     assertThat(run(2, plan("a", COUNTED, "key = id")))
         .singleElement()
-        .extracting(outcome -> ((Outcome.Failed) outcome).cause().getMessage())
+        .extracting(outcome -> ((DayResult.Failed) outcome).cause().getMessage())
         .asString()
         .contains("Set date-column");
     assertThat(rowsRead.sum()).isZero();
@@ -121,8 +121,8 @@ class PlannerTest {
     return DAY.datesUntil(DAY.plusDays(count)).toList();
   }
 
-  private List<Outcome> run(int days, PlanSettings... plans) {
-    List<Outcome> outcomes = new ArrayList<>();
+  private List<DayResult> run(int days, PlanSettings... plans) {
+    List<DayResult> outcomes = new ArrayList<>();
     Planner.plan(spark, List.of(plans), days(days), outcomes::add);
     return outcomes;
   }

@@ -31,7 +31,7 @@ public final class Plans {
     return PlannerSettings.standalone("test", String.join("\n", lines));
   }
 
-  public static Outcome outcome(String... lines) {
+  public static DayResult outcome(String... lines) {
     return Planner.plan(TestSpark.shared(), settings(lines), DAY);
   }
 
@@ -43,19 +43,19 @@ public final class Plans {
     return version(Planner.plan(spark, settings(lines), DAY));
   }
 
-  public static PlanVersion version(Outcome outcome) {
-    if (outcome instanceof Outcome.Failed failed) {
+  public static PlanVersion version(DayResult outcome) {
+    if (outcome instanceof DayResult.Failed failed) {
       throw new AssertionError(failed.cause());
     }
-    assertThat(outcome).isInstanceOf(Outcome.Planned.class);
-    return ((Outcome.Planned) outcome).version();
+    assertThat(outcome).isInstanceOf(DayResult.Planned.class);
+    return ((DayResult.Planned) outcome).version();
   }
 
   /** The message of a plan that is refused as bad input. */
   public static String refusal(String... lines) {
-    Outcome outcome = outcome(lines);
-    assertThat(outcome).isInstanceOf(Outcome.Failed.class);
-    Exception cause = ((Outcome.Failed) outcome).cause();
+    DayResult outcome = outcome(lines);
+    assertThat(outcome).isInstanceOf(DayResult.Failed.class);
+    Exception cause = ((DayResult.Failed) outcome).cause();
     assertThat(cause)
         .matches(e -> e instanceof dev.hotkeys.HotKeysException known && known.isBadInput());
     return cause.getMessage();

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.Secrets;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.schema.PlanVersion;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -107,7 +107,7 @@ class JdbcTest {
 
   /** Everything that could be printed of a refusal, which must not hold the password. */
   private static String trace(String settings) {
-    Exception cause = ((Outcome.Failed) outcome(settings)).cause();
+    Exception cause = ((DayResult.Failed) outcome(settings)).cause();
     String trace = ExceptionUtils.getStackTrace(cause);
     assertThat(trace).doesNotContainIgnoringCase("hunter");
     assertThat(((HotKeysException) cause).isBadInput()).as(trace).isTrue();

@@ -10,7 +10,7 @@ import static dev.hotkeys.run.Plans.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.run.Outcome;
+import dev.hotkeys.run.DayResult;
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.testing.TestSpark;
@@ -98,7 +98,7 @@ class SourceTest {
     write("markers/2026-07-17/_SUCCESS", "");
     write("header/2026-07-17.csv", "id\n");
     for (String path : List.of("{date}.csv", "markers/{date}", "header/{date}.csv")) {
-      assertThat(outcome(path(path), "key = id")).as(path).isInstanceOf(Outcome.Empty.class);
+      assertThat(outcome(path(path), "key = id")).as(path).isInstanceOf(DayResult.Empty.class);
     }
     assertThat(refusal(path("absent/day={date}"), "key = id")).contains("absent does not exist");
     for (String pattern : List.of("yyyy-mm", "YYYY-MM-dd", "yyyy-MM-DD")) {
@@ -146,11 +146,11 @@ class SourceTest {
     write("a.csv", "id\n1\n");
     assertThat(plan(path("a.csv"), "key = id, source.options.password = hunter2").toString())
         .doesNotContain("hunter2");
-    Outcome failed =
+    DayResult failed =
         outcome(
             "source { format = jdbc, options { dbtable = t, password = hunter2,"
                 + " url = \"jdbc:none:db?password=hunter3\" } }, key = id");
-    assertThat(((Outcome.Failed) failed).cause()).hasMessageNotContaining("hunter");
+    assertThat(((DayResult.Failed) failed).cause()).hasMessageNotContaining("hunter");
   }
 
   @ParameterizedTest

@@ -52,13 +52,13 @@ public final class JavaClientTable implements HudiTable {
   private final HoodieWriteConfig settings;
 
   public JavaClientTable(Configuration hadoop, Definition definition) {
-    Settings.isolate(hadoop, definition);
+    HudiSettings.isolate(hadoop, definition);
     this.hadoop = hadoop;
     this.definition = definition;
     this.metaFolder = new Path(definition.location(), HoodieTableMetaClient.METAFOLDER_NAME);
     this.schema = new Schema.Parser().parse(definition.avroSchema());
     this.engine = new HoodieJavaEngineContext(new HadoopStorageConfiguration(hadoop));
-    this.settings = Settings.write(definition);
+    this.settings = HudiSettings.write(definition);
   }
 
   @Override
@@ -196,7 +196,7 @@ public final class JavaClientTable implements HudiTable {
 
   /** Leaves any commits and files as they are. */
   private HoodieTableMetaClient create() throws IOException {
-    return Settings.table(definition).initTable(engine.getStorageConf(), definition.location());
+    return HudiSettings.table(definition).initTable(engine.getStorageConf(), definition.location());
   }
 
   private WriteClient client(HoodieTableMetaClient table) {

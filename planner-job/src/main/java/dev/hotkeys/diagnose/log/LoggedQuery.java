@@ -6,14 +6,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An SQL query as the log tells it: its settings, its latest plan and that plan's metrics. */
+/** An SQL query as the log tells it: its settings, its latest tree and that tree's metrics. */
 public final class LoggedQuery {
   private final long id;
-  private final Settings settings;
+  private final LoggedSettings settings;
   private final Map<Long, Metric> metrics = new HashMap<>();
-  private Events.@Nullable PlanInfo plan;
+  private Events.@Nullable PlanInfo tree;
 
-  LoggedQuery(long id, Settings settings) {
+  LoggedQuery(long id, LoggedSettings settings) {
     this.id = id;
     this.settings = settings;
   }
@@ -22,12 +22,12 @@ public final class LoggedQuery {
     return id;
   }
 
-  Settings settings() {
+  LoggedSettings settings() {
     return settings;
   }
 
-  public Optional<Operator> plan() {
-    return Optional.ofNullable(plan).map(info -> new Operator(info, null));
+  public Optional<Operator> tree() {
+    return Optional.ofNullable(tree).map(info -> new Operator(info, null));
   }
 
   /** An operator's metric as the driver, or the stage that wrote it, measured it. */
@@ -37,7 +37,7 @@ public final class LoggedQuery {
 
   void update(Events.QueryEvent event) {
     if (event.sparkPlanInfo() != null) {
-      plan = event.sparkPlanInfo();
+      tree = event.sparkPlanInfo();
     }
     if (event.accumUpdates() != null) {
       for (List<Long> update : event.accumUpdates()) {

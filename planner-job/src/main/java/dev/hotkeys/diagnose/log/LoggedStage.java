@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose.log;
 
 import dev.hotkeys.internal.lookup.Secrets;
-import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.metrics.TaskEvent;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,8 +31,8 @@ public final class LoggedStage {
   private final int id;
   private final String name;
   private final @Nullable LoggedQuery query;
-  private final Settings applicationSettings;
-  private final List<Task> tasks = new ArrayList<>();
+  private final LoggedSettings applicationSettings;
+  private final List<TaskAttempt> tasks = new ArrayList<>();
   private final Map<Long, TaskEvent> running = new HashMap<>();
   private final Map<Long, Metric> metrics = new HashMap<>();
   private final Set<Integer> done = new HashSet<>();
@@ -43,7 +43,8 @@ public final class LoggedStage {
   private long firstLaunch = Long.MAX_VALUE;
   private long lastFinish;
 
-  LoggedStage(int id, String name, @Nullable LoggedQuery query, Settings applicationSettings) {
+  LoggedStage(
+      int id, String name, @Nullable LoggedQuery query, LoggedSettings applicationSettings) {
     this.id = id;
     this.name = Secrets.redact(name);
     this.query = query;
@@ -62,11 +63,11 @@ public final class LoggedStage {
     return Optional.ofNullable(query);
   }
 
-  public Settings settings() {
+  public LoggedSettings settings() {
     return query == null ? applicationSettings : query.settings();
   }
 
-  public List<Task> tasks() {
+  public List<TaskAttempt> tasks() {
     return Collections.unmodifiableList(tasks);
   }
 
@@ -81,7 +82,7 @@ public final class LoggedStage {
 
   /** The most tasks that the application could run at once while the stage ran. */
   public int slots() {
-    return cores / (int) Math.max(1, settings().number(Settings.Name.TASK_CORES));
+    return cores / (int) Math.max(1, settings().number(LoggedSettings.Name.TASK_CORES));
   }
 
   /** From the first task's launch to the last task's end, summed over the attempts. */
@@ -118,7 +119,7 @@ public final class LoggedStage {
     firstLaunch = Math.min(firstLaunch, start.info().launched());
   }
 
-  void ended(TaskEvent.Info info, Task task, int totalCores) {
+  void ended(TaskEvent.Info info, TaskAttempt task, int totalCores) {
     running.remove(info.id());
     tasks.add(task);
     cores = Math.max(cores, totalCores);

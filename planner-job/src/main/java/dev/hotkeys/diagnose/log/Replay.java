@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose.log;
 
 import dev.hotkeys.internal.lookup.Secrets;
-import dev.hotkeys.metrics.Task;
+import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.metrics.TaskEvent;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,7 +19,7 @@ final class Replay {
   private final Map<Integer, LoggedStage> stages = new HashMap<>();
   private final Map<Long, LoggedQuery> queries = new HashMap<>();
   private final Map<String, Integer> cores = new HashMap<>();
-  private Settings settings = Settings.DEFAULTS;
+  private LoggedSettings settings = LoggedSettings.DEFAULTS;
   private String name = "";
   private String id = "";
   private String sparkVersion = "unknown";
@@ -120,7 +120,7 @@ final class Replay {
       return;
     }
     saw(event.info().finished());
-    Task task = event.ended();
+    TaskAttempt task = event.ended();
     tasks++;
     failedTasks += task.failed() ? 1 : 0;
     executorMillis += task.millis();

@@ -1,0 +1,18 @@
+package dev.hotkeys.alert;
+
+import dev.hotkeys.schema.Alert;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the rules made of one day.
+ *
+ * @param judged the rules that had enough to go on. The others neither fire nor recover.
+ */
+public record DayAlerts(LocalDate date, List<Alert> alerts, Set<Rule> judged) {
+  public DayAlerts {
+    alerts = List.copyOf(alerts);
+    judged = Set.copyOf(judged);
+  }
+}

@@ -1,0 +1,141 @@
+package dev.hotkeys.diagnose.tree;
+
+import dev.hotkeys.diagnose.log.Operator;
+import dev.hotkeys.internal.spark.Side;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The operator that a stage's verdict is about, and its heavier input.
+ *
+ * @param input a shuffle or a scan of the stage
+ */
+public record Bottleneck(StageOperators fragment, Operator operator, Operator input) {
+
+  /**
+   * The input of which one task read the most, and the first operator over it that needs its key.
+   *
+   * @param shuffled whether that task's data came from a shuffle, rather than from files
+   * @param finished whether that task finished, and so reported what it read
+   */
+  public static Optional<Bottleneck> onHeaviestInput(
+      StageOperators fragment, boolean shuffled, boolean finished) {
+    Optional<Operator> shuffle = heaviest(fragment.shuffles(), finished);
+    Optional<Operator> scan =
+        fragment.scans().stream().max(Comparator.comparingLong(fragment::mostRows));
+    return (shuffled ? shuffle.or(() -> scan) : scan.or(() -> shuffle))
+        .map(input -> new Bottleneck(fragment, consumer(fragment, input), input));
+  }
+
+  /** The lowest operator that can multiply rows and put out about this many in a task. */
+  public static Optional<Bottleneck> onExplosion(StageOperators fragment, long rows) {
+    return fragment.operators().stream()
+        .filter(operator -> operator.name().matches(".*Join.*|CartesianProduct|Generate|Expand"))
+        .filter(operator -> fragment.mostRows(operator) >= rows / 2)
+        .reduce((upper, lower) -> lower)
+        .map(
+            operator ->
+                new Bottleneck(
+                    fragment,
+                    operator,
+                    heaviest(fragment.shufflesUnder(operator), true).orElse(operator)));
+  }
+
+  /** By what the heaviest task read over the mean, so that a large and even side is not blamed. */
+  private static Optional<Operator> heaviest(List<Shuffle> shuffles, boolean finished) {
+    return shuffles.stream()
+        .max(
+            Comparator.comparingDouble(
+                shuffle -> {
+                  double rows = Math.max(1, shuffle.rows());
+                  int tasks = Math.max(2, shuffle.reader().partitions());
+                  double byRows = (shuffle.heaviestRows(finished) / rows - 1.0 / tasks);
+                  double bytes = Math.max(1, shuffle.written().total());
+                  double byBytes = (shuffle.heaviestBytes(finished) / bytes - 1.0 / tasks);
+                  return Math.max(byRows, byBytes) * shuffle.dataBytes();
+                }))
+        .map(Shuffle::exchange);
+  }
+
+  private static Operator consumer(StageOperators fragment, Operator input) {
+    List<Operator> over = fragment.over(input);
+    // An aggregate over anything but its own shuffle is the partial one for the next stage.
+    boolean ownShuffle = input.text().contains("ENSURE_REQUIREMENTS");
+    return over.stream()
+        .filter(up -> Join.isShuffled(up) || up.isPerGroup() || (up.isAggregate() && ownShuffle))
+        .findFirst()
+        .or(() -> over.stream().filter(up -> input.isScan() && Join.of(up).isPresent()).findFirst())
+        .orElse(input);
+  }
+
+  public Optional<Join> join() {
+    return Join.of(operator);
+  }
+
+  /** The side of the join that the input is on. */
+  public Side side() {
+    boolean right =
+        operator.children().size() > 1
+            && operator.children().get(1).downTo(Operator::endsStage).contains(input);
+    return right ? Side.RIGHT : Side.LEFT;
+  }
+
+  public Optional<Shuffle> shuffle() {
+    return fragment.shufflesUnder(input).stream().filter(s -> input.isShuffle()).findFirst();
+  }
+
+  public Optional<Key> key() {
+    return join().map(join -> join.key(side())).or(() -> shuffle().flatMap(Shuffle::key));
+  }
+
+  /** Whether a key's value decides which task gets a row. */
+  public boolean isKeyed() {
+    return shuffle().map(shuffle -> !shuffle.wasRead("local")).orElse(new Scan(input).isBucketed());
+  }
+
+  /** Such as "join" or "window". */
+  public String kind() {
+    if (operator.name().matches(".*Join.*|CartesianProduct")) {
+      return "join";
+    }
+    if (operator.isPerGroup()) {
+      return operator.name().contains("Window") ? "window" : "grouped function";
+    }
+    if (operator.isAggregate()) {
+      return "aggregate";
+    }
+    if (operator.isScan()) {
+      return "scan";
+    }
+    return shuffle()
+        .filter(shuffle -> operator.isShuffle())
+        .map(shuffle -> shuffle.isSort() ? "sort" : "repartition")
+        .orElse(operator.name());
+  }
+
+  /** Such as "left outer join on product_id = id (SortMergeJoin)". */
+  public String description() {
+    if (operator.isScan()) {
+      return "scan of " + new Scan(operator).name();
+    }
+    return join()
+        .map(
+            join ->
+                "%s on %s = %s (%s)"
+                    .formatted(
+                        join.kind(),
+                        list(join.key(Side.LEFT)),
+                        list(join.key(Side.RIGHT)),
+                        operator.name().replace("(skew=true)", "")))
+        .orElseGet(
+            () ->
+                kind().equals("join")
+                    ? "join with no equal keys (" + operator.name() + ")"
+                    : kind() + key().filter(k -> isKeyed()).map(key -> " by " + key).orElse(""));
+  }
+
+  private static String list(Key key) {
+    return key.parts().size() == 1 ? key.toString() : "(" + key + ")";
+  }
+}

@@ -1,0 +1,42 @@
+package dev.hotkeys.diagnose.tree;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lists in the lines of a physical plan. */
+final class OperatorText {
+  private OperatorText() {}
+
+  /** Splits at each ", " that is outside all brackets. */
+  static List<String> items(String list) {
+    List<String> items = new ArrayList<>();
+    int depth = 0;
+    int start = 0;
+    for (int i = 0; i < list.length(); i++) {
+      char c = list.charAt(i);
+      depth += (c == '(' || c == '[' ? 1 : 0) - (c == ')' || c == ']' ? 1 : 0);
+      if (depth == 0 && list.startsWith(", ", i)) {
+        items.add(list.substring(start, i));
+        start = i + 2;
+      }
+    }
+    items.add(list.substring(start));
+    return items;
+  }
+
+  /** Splits {@code a#1, f(b#2, 3) AS c#4L}, whose every item ends in a column's id. */
+  static List<String> namedItems(String list) {
+    List<String> items = new ArrayList<>();
+    String open = "";
+    for (String piece : items(list)) {
+      open += piece;
+      if (open.matches("(?s).*#\\d+L?")) {
+        items.add(open);
+        open = "";
+      } else {
+        open += ", ";
+      }
+    }
+    return items;
+  }
+}

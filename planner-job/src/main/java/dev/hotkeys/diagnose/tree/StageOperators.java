@@ -1,0 +1,124 @@
+package dev.hotkeys.diagnose.tree;
+
+import dev.hotkeys.diagnose.log.LoggedQuery;
+import dev.hotkeys.diagnose.log.LoggedStage;
+import dev.hotkeys.diagnose.log.Operator;
+import dev.hotkeys.metrics.TaskAttempt;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The part of a query's final plan that one stage ran, known by the metrics that its tasks report.
+ *
+ * @param operators parents first, without the exchanges at either end
+ */
+public record StageOperators(
+    LoggedStage stage, LoggedQuery query, List<Operator> operators, List<Shuffle> shuffles) {
+  private static final Pattern REWRITE = Pattern.compile("hotkey plan |hotkey_\\w+(#\\d|\\()");
+
+  public static Optional<StageOperators> of(LoggedStage stage) {
+    return stage
+        .query()
+        .flatMap(
+            query ->
+                query.tree().stream()
+                    .flatMap(root -> root.downTo(operator -> false).stream())
+                    .filter(top -> top.endsStage() || top.parent().isEmpty())
+                    .map(top -> under(top, stage, query))
+                    .filter(fragment -> fragment.matches() > 0)
+                    .max(Comparator.comparingLong(StageOperators::matches)));
+  }
+
+  private static StageOperators under(Operator top, LoggedStage stage, LoggedQuery query) {
+    List<Operator> all =
+        (top.endsStage() ? top.children() : List.of(top))
+            .stream().flatMap(first -> first.downTo(Operator::endsStage).stream()).toList();
+    // The plan under a cache that was already filled did not run.
+    List<Operator> ran = new ArrayList<>();
+    for (Operator operator : all) {
+      boolean reached = ran.isEmpty() || operator.parent().filter(ran::contains).isPresent();
+      boolean cached = operator.parent().filter(Operator::isScan).isPresent();
+      if (reached && (!cached || reports(operator.downTo(Operator::endsStage), stage) > 0)) {
+        ran.add(operator);
+      }
+    }
+    return new StageOperators(
+        stage,
+        query,
+        ran.stream().filter(operator -> !operator.endsStage()).toList(),
+        ran.stream()
+            .filter(Operator::isShuffle)
+            .map(exchange -> new Shuffle(exchange, query, stage))
+            .toList());
+  }
+
+  private static long reports(List<Operator> operators, LoggedStage stage) {
+    return operators.stream()
+        .flatMap(operator -> operator.metricIds().stream())
+        .filter(stage::reported)
+        .count();
+  }
+
+  private long matches() {
+    return reports(operators, stage)
+        + shuffles.stream()
+            .filter(shuffle -> stage.metric(shuffle.exchange(), Shuffle.ROWS_READ).tasks() > 0)
+            .count();
+  }
+
+  public boolean isAdaptive() {
+    return query.tree().stream()
+        .flatMap(root -> root.downTo(Operator::endsStage).stream())
+        .anyMatch(operator -> operator.is("AdaptiveSparkPlan"));
+  }
+
+  /** Whether a hot-key plan rewrote what this stage ran. */
+  public boolean isRewritten() {
+    return Stream.concat(operators.stream(), shuffles.stream().map(Shuffle::exchange))
+        .anyMatch(operator -> !operator.isScan() && REWRITE.matcher(operator.text()).find());
+  }
+
+  public List<Join> joins() {
+    return operators.stream().flatMap(operator -> Join.of(operator).stream()).toList();
+  }
+
+  /** The scans that run in this stage itself. */
+  public List<Operator> scans() {
+    return operators.stream().filter(Operator::isScan).toList();
+  }
+
+  /** The names of all that its rows come from, through any number of stages. */
+  public List<String> sources() {
+    return Stream.concat(operators.stream().limit(1), shuffles.stream().map(Shuffle::exchange))
+        .flatMap(operator -> operator.lineage().stream())
+        .filter(Operator::isSource)
+        .map(operator -> new Scan(operator).name())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** The most rows that an operator put out in one task. */
+  public long mostRows(Operator operator) {
+    return stage.metric(operator, TaskAttempt.OUTPUT_ROWS_METRIC).max();
+  }
+
+  /** The operators of this stage over one, nearest first. */
+  public List<Operator> over(Operator operator) {
+    return Stream.iterate(
+            operator.parent(), Optional::isPresent, up -> up.flatMap(Operator::parent))
+        .flatMap(Optional::stream)
+        .takeWhile(parent -> !parent.endsStage())
+        .toList();
+  }
+
+  /** The shuffles that this stage reads at or under an operator. */
+  public List<Shuffle> shufflesUnder(Operator operator) {
+    List<Operator> under = operator.downTo(Operator::endsStage);
+    return shuffles.stream().filter(shuffle -> under.contains(shuffle.exchange())).toList();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.hotkeys.notify;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.hotkeys.internal.format.PlanJson;
+import dev.hotkeys.internal.format.TableLayout;
+import dev.hotkeys.internal.lookup.PlanTable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Objects;
+import org.apache.hadoop.fs.FSError;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a plan's state in the table. Two files are written in turn, in place, so a write that is
+ * cut short leaves the one before it whole, on storage that cannot rename too.
+ */
+final class AlertStateFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(AlertStateFiles.class);
+  private static final int SLOTS = 2;
+
+  record Saved(long sequence, @JsonProperty("ledger") AlertState state) {
+    Saved {
+      Objects.requireNonNull(state);
+    }
+  }
+
+  private final PlanTable table;
+  private final String plan;
+  private Saved last = new Saved(0, AlertState.EMPTY);
+
+  AlertStateFiles(PlanTable table, String plan) {
+    this.table = table;
+    this.plan = plan;
+  }
+
+  /** The newest state that is whole, or an empty one. */
+  AlertState read() {
+    for (int slot = 0; slot < SLOTS; slot++) {
+      try {
+        Saved saved = PlanJson.MAPPER.readValue(table.bytes(file(slot)), Saved.class);
+        if (saved.sequence() > last.sequence()) {
+          last = saved;
+        }
+      } catch (FileNotFoundException absent) {
+        LOG.debug("{} has not been written yet", file(slot));
+      } catch (IOException | RuntimeException e) {
+        LOG.warn(
+            "{} in {} cannot be read ({}), so a notification may be repeated",
+            file(slot),
+            table,
+            e.getClass().getSimpleName());
+      }
+    }
+    return last.state();
+  }
+
+  void write(AlertState state) {
+    if (state.equals(last.state())) {
+      return;
+    }
+    Saved next = new Saved(last.sequence() + 1, state);
+    String file = file(next.sequence() % SLOTS);
+    try {
+      byte[] json = PlanJson.MAPPER.writeValueAsBytes(next);
+      try (OutputStream out = table.files().create(table.resolve(file), true)) {
+        out.write(json);
+      }
+      last = next;
+    } catch (IOException | RuntimeException | FSError e) {
+      LOG.warn(
+          "{} in {} cannot be written ({}), so a notification may be repeated",
+          file,
+          table,
+          e.getClass().getSimpleName());
+    }
+  }
+
+  private String file(long slot) {
+    return TableLayout.HOME + "/alerts/" + plan + "/" + slot + ".json";
+  }
+}

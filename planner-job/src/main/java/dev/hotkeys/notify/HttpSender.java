@@ -1,0 +1,90 @@
+package dev.hotkeys.notify;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one run's HTTP requests, in bounded time. It follows no redirect, and tells of a failure
+ * only its status or its kind, since an answer or an exception's message may repeat the address.
+ */
+final class HttpSender {
+  private static final int ATTEMPTS = 3;
+  private static final Duration FIRST_DELAY = Duration.ofMillis(500);
+
+  /** No attempt starts once a run has spent this long on requests. */
+  private static final Duration BUDGET = Duration.ofMinutes(2);
+
+  private record Failure(String reason, boolean mayPass) {}
+
+  /** A receiver that has used up its attempts gets no more in this run. */
+  private final Map<SecretUrl, String> down = new HashMap<>();
+
+  private @Nullable HttpClient client;
+  private Duration spent = Duration.ZERO;
+
+  /** Returns why the request was not accepted, or nothing if it was. */
+  Optional<String> send(SecretUrl address, HttpRequest.Builder request, Duration timeout) {
+    if (down.containsKey(address)) {
+      return Optional.of(down.get(address));
+    }
+    HttpRequest timed = request.timeout(timeout).build();
+    RetryPolicy<Optional<Failure>> retries =
+        RetryPolicy.<Optional<Failure>>builder()
+            .handleResultIf(result -> result != null && result.filter(Failure::mayPass).isPresent())
+            .withMaxAttempts(ATTEMPTS)
+            .withBackoff(FIRST_DELAY, FIRST_DELAY.multipliedBy(ATTEMPTS))
+            .build();
+    Optional<Failure> failure = Failsafe.with(retries).get(() -> attempt(timed));
+    failure.filter(Failure::mayPass).ifPresent(last -> down.put(address, last.reason()));
+    return failure.map(Failure::reason);
+  }
+
+  private Optional<Failure> attempt(HttpRequest request) {
+    if (spent.compareTo(BUDGET) > 0) {
+      return Optional.of(new Failure("this run's time for deliveries is used up", false));
+    }
+    long start = System.nanoTime();
+    try {
+      // As a stream, so that a body that never ends cannot outlast the timeout.
+      HttpResponse<InputStream> response =
+          client().send(request, HttpResponse.BodyHandlers.ofInputStream());
+      response.body().close();
+      int status = response.statusCode();
+      if (status / 100 == 2) {
+        return Optional.empty();
+      }
+      String hint = status / 100 == 3 ? ", a redirect, which is never followed" : "";
+      return Optional.of(
+          new Failure(
+              "HTTP status " + status + hint, status >= 500 || status == 408 || status == 429));
+    } catch (IOException | RuntimeException e) {
+      return Optional.of(new Failure(e.getClass().getSimpleName(), true));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.of(new Failure("interrupted", false));
+    } finally {
+      spent = spent.plusNanos(System.nanoTime() - start);
+    }
+  }
+
+  private HttpClient client() {
+    if (client == null) {
+      client =
+          HttpClient.newBuilder()
+              .version(HttpClient.Version.HTTP_1_1)
+              .followRedirects(HttpClient.Redirect.NEVER)
+              .build();
+    }
+    return client;
+  }
+}

@@ -1,0 +1,53 @@
+package dev.hotkeys.notify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpRequest;
+import java.util.Base64;
+import java.util.Optional;
+
+/** An HTTP address that is a secret, and so never prints. */
+public record SecretUrl(URI uri) {
+  private static final int MAX_PORT = 65_535;
+
+  /** Empty if the text is not one. The parser's own error would repeat the text. */
+  static Optional<SecretUrl> parse(String text) {
+    try {
+      URI uri = new URI(text);
+      boolean http =
+          "http".equalsIgnoreCase(uri.getScheme()) || "https".equalsIgnoreCase(uri.getScheme());
+      return http && uri.getHost() != null && uri.getPort() <= MAX_PORT
+          ? Optional.of(new SecretUrl(uri))
+          : Optional.empty();
+    } catch (URISyntaxException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** A request to this address, or to a path below it. A user and password become a header. */
+  HttpRequest.Builder request(String below) {
+    String path = below.isEmpty() ? uri.getRawPath() : uri.getRawPath().replaceFirst("/+$", "");
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(
+            URI.create(
+                uri.getScheme()
+                    + "://"
+                    + uri.getHost()
+                    + (uri.getPort() < 0 ? "" : ":" + uri.getPort())
+                    + path
+                    + below
+                    + (uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery())));
+    if (uri.getUserInfo() != null) {
+      byte[] credentials = uri.getUserInfo().getBytes(UTF_8);
+      request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials));
+    }
+    return request;
+  }
+
+  @Override
+  public String toString() {
+    return "***";
+  }
+}
