@@ -13,8 +13,8 @@ import java.util.stream.Stream;
  * The earlier days that say what is usual for one rule.
  *
  * <p>Days on which the rule fired are left out, so that an incident never becomes its own baseline.
- * Alone, that would trap a value that swings: its high days would fire, be left out, and so fire
- * for ever. Two kinds of breach therefore count as usual:
+ * But a value that normally swings would then fire on every high day, since no high day would ever
+ * enter the baseline. Two kinds of breach therefore count as usual:
  *
  * <ul>
  *   <li>Breaches that keep coming and going. A breach that is still going on never counts, nor does
@@ -113,7 +113,9 @@ public record Baseline(List<DaySummary> days) {
         .filter(day -> rule != Rule.UNKNOWN_SHARE || day.rowsRead() >= settings.minRows());
   }
 
-  /** Newest first, back to the day that makes {@code wanted} quiet ones. */
+  /**
+   * Groups days into streaks, newest first, until {@code wanted} days without an alert are seen.
+   */
   private static List<Streak> streaks(Rule rule, Stream<DaySummary> candidates, int wanted) {
     List<Streak> streaks = new ArrayList<>();
     Iterator<DaySummary> days = candidates.iterator();

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What the rules made of one day.
+ * The alerts of one day.
  *
- * @param judged the rules that had enough to go on. The others neither fire nor recover.
+ * @param judged the rules that had enough data. The others neither fire nor recover.
  */
 public record DayAlerts(LocalDate date, List<Alert> alerts, Set<Rule> judged) {
   public DayAlerts {

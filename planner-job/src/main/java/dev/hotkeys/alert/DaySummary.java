@@ -17,7 +17,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * What the rules remember of a version.
+ * The figures of a version that the alert rules need.
  *
  * @param source its description without dates and quoted texts, which a scheduler may fill in anew
  *     each day

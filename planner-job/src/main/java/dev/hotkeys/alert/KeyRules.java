@@ -14,7 +14,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Judges the hot keys other than nulls and unknown values, which have a rule of their own. */
+/**
+ * The rules {@code placeholder-key} and {@code new-hot-key}. They skip null and configured unknown
+ * values, which {@link UnknownShare} covers.
+ */
 final class KeyRules {
   private static final Pattern PLACEHOLDER =
       Pattern.compile(

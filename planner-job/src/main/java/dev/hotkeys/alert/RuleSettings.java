@@ -6,10 +6,10 @@ import java.util.OptionalDouble;
 import java.util.Set;
 
 /**
- * How one plan is judged.
+ * The settings of one plan's alert rules.
  *
- * @param warn the user's own level for the unknown share
- * @param error the same
+ * @param warn the unknown share at which to warn, if the user set one
+ * @param error the same for an error
  * @param minRows a smaller day is too small for its shares to mean anything
  * @param since earlier days are no part of any baseline
  */

@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Judges a day from what its profile counted, and from the days before it. */
+/** Applies every alert rule to one day's version, with the earlier days as its baselines. */
 public final class Rules {
   private static final double COLLAPSE_WARN = 0.25;
   private static final double COLLAPSE_ERROR = 0.10;
@@ -69,7 +69,7 @@ public final class Rules {
     return judgement(version.date(), alerts, judged);
   }
 
-  /** A day with no rows says nothing about the other rules, and a day off nothing about any. */
+  /** On a day with no rows only {@code empty-input} is judged, and on a day off no rule is. */
   public DayAlerts judgeEmpty(LocalDate date, List<Alert> alerts) {
     return isDayOff(date)
         ? new DayAlerts(date, List.of(), Set.of())

@@ -16,7 +16,7 @@ final class UnknownShare {
   private static final double DEFAULT_WARN = 0.10;
   private static final double DEFAULT_ERROR = 0.20;
 
-  /** However steady a share is, a smaller rise is not worth anybody's morning. */
+  /** A smaller rise raises no alert, however steady the share has been. */
   private static final double MIN_RISE = 0.02;
 
   private static final double SPREADS = 1.5;
@@ -79,7 +79,7 @@ final class UnknownShare {
       return new Limits(DEFAULT_WARN, DEFAULT_ERROR, "default");
     }
     double high = baseline.get().high(measure);
-    // However widely a share swings, there is room above it to see nearly every key go missing.
+    // Capped so that the limit stays below 100%, and a day with almost no real key still fires.
     double swing = Math.min(SPREADS * baseline.get().spread(measure), (1 - high) / 2);
     double limit = high + Math.max(MIN_RISE, swing);
     double chance = Math.sqrt(Math.max(0, limit * (1 - limit)) / today.rowsRead());

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** The results of a run: in full for one day, and a line each for a range. */
+/** Prints the results of a run: in full for one day, and a line each for a range. */
 final class DayResultPrinter {
   static final List<String> NO_FIGURES = List.of("-", "-", "-", "-", "-");
 

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A comparison of two versions, for a terminal. */
+/** What {@code diff} prints. */
 final class DiffText {
   private DiffText() {}
 

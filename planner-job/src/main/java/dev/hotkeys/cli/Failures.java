@@ -4,7 +4,7 @@ import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.source.SparkErrors;
 
-/** Puts any exception into the words and the exit status that a user gets. */
+/** Turns any exception into a message and an exit status for the user. */
 final class Failures {
   private Failures() {}
 

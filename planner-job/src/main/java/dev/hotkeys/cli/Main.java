@@ -44,7 +44,7 @@ import picocli.CommandLine.TypeConversionException;
       "0:done",
       "1:failed",
       "2:bad arguments, configuration or input",
-      "3:a gate said no"
+      "3:a requested check, such as --fail-on, failed"
     })
 public final class Main {
 

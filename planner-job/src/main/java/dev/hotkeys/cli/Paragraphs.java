@@ -2,7 +2,9 @@ package dev.hotkeys.cli;
 
 import org.apache.commons.text.WordUtils;
 
-/** A report for a terminal, in which no character of a log or of the data can act as a control. */
+/**
+ * Builds wrapped text for a terminal. Control characters from a log or from the data are escaped.
+ */
 final class Paragraphs {
   private static final int WIDTH = 100;
 

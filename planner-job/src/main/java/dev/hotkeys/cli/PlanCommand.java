@@ -85,7 +85,7 @@ final class PlanCommand implements Callable<Integer> {
     }
   }
 
-  /** A failure outranks bad input, and both outrank the gate. */
+  /** If several statuses apply, a failure comes first, then bad input, then {@code --fail-on}. */
   private int status(List<DayResult> results) {
     OptionalInt failure =
         results.stream()
@@ -97,6 +97,6 @@ final class PlanCommand implements Callable<Integer> {
         results.stream()
             .flatMap(result -> result.alerts().stream())
             .anyMatch(alert -> failOn.isPresent() && alert.level().compareTo(failOn.get()) >= 0);
-    return failure.orElse(gated ? ExitStatus.GATE_SAID_NO : ExitStatus.DONE);
+    return failure.orElse(gated ? ExitStatus.CHECK_FAILED : ExitStatus.DONE);
   }
 }

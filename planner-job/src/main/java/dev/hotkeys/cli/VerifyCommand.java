@@ -116,7 +116,7 @@ final class VerifyCommand implements Callable<Integer> {
       } else {
         console.out().print(VerificationText.of(result));
       }
-      return result.passed() ? ExitStatus.DONE : ExitStatus.GATE_SAID_NO;
+      return result.passed() ? ExitStatus.DONE : ExitStatus.CHECK_FAILED;
     }
   }
 

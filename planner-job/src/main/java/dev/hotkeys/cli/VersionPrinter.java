@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
-/** A version for a terminal. */
+/** Prints a version as text. */
 final class VersionPrinter {
   private static final int MAX_LABEL = 48;
 

@@ -7,7 +7,7 @@ package dev.hotkeys.decide;
 public record Bounds(long min, long estimate, long max) {
   public static final Bounds ZERO = new Bounds(0, 0);
 
-  /** A full pass reports what it has seen for itself. */
+  /** For a full pass, whose estimate is the lower bound: the weight that it counted. */
   public Bounds(long min, long max) {
     this(min, min, max);
   }

@@ -15,7 +15,7 @@ public record Profile(List<KeyProfile> keys, Load floor, Optional<Load> unseen) 
     keys = List.copyOf(keys);
   }
 
-  /** Of a full pass. */
+  /** A profile of every row. */
   public Profile(List<KeyProfile> keys, Load floor) {
     this(keys, floor, Optional.empty());
   }

@@ -4,9 +4,9 @@ import dev.hotkeys.schema.Load;
 import dev.hotkeys.schema.Policy.Caps;
 
 /**
- * The tasks of one hot key. Its own rows are split {@code own} ways and its partner's rows {@code
- * partner} ways, and one task joins each pair of shares. So each side is copied once for every
- * further share of the other.
+ * The salts of one hot key. The key's own rows are split into {@code own} parts and its partner's
+ * rows into {@code partner} parts, and one salt joins each pair of parts. So each side is copied
+ * once for every further part of the other.
  */
 record SaltGrid(int own, int partner) {
   static final SaltGrid UNSPLIT = new SaltGrid(1, 1);
@@ -14,18 +14,18 @@ record SaltGrid(int own, int partner) {
   /** Salts fill unevenly, and the job's data may have grown since it was profiled. */
   private static final double HEADROOM = 1.2;
 
-  /** More than any cap allows, so that a cap is seen to bite. */
-  private static final int MAX_SHARES = 2 * Caps.MAX_SALTS;
+  /** More than any cap allows, so that a key that needs more is reported as capped. */
+  private static final int MAX_PARTS = 2 * Caps.MAX_SALTS;
 
   /** The grid that brings each task of a hot key under the target. It has at least two tasks. */
   static SaltGrid needed(KeyProfile key, Load target, boolean heavyPartner) {
-    int own = Math.max(shares(key, Measure.ROWS, target), shares(key, Measure.BYTES, target));
+    int own = Math.max(parts(key, Measure.ROWS, target), parts(key, Measure.BYTES, target));
     int partner = 1;
     if (heavyPartner) {
-      int byRows = shares(key, Measure.PARTNER_ROWS, target);
-      partner = Math.max(2, Math.max(byRows, shares(key, Measure.PARTNER_BYTES, target)));
+      int byRows = parts(key, Measure.PARTNER_ROWS, target);
+      partner = Math.max(2, Math.max(byRows, parts(key, Measure.PARTNER_BYTES, target)));
     }
-    int tasks = Math.max(2, shares(key, Measure.COST, target));
+    int tasks = Math.max(2, parts(key, Measure.COST, target));
     while (own * partner < tasks) {
       boolean outOfRows = 2L * own > key.rows().max();
       if (outOfRows && 2L * partner <= key.partnerRows().max()) {
@@ -57,7 +57,7 @@ record SaltGrid(int own, int partner) {
     return sum < 0 ? Long.MAX_VALUE : sum;
   }
 
-  /** Half as many shares on the side whose split causes more copying. */
+  /** Half as many parts on the side whose split causes more copying. */
   SaltGrid cheaper(KeyProfile key) {
     return partnerCopies(key) >= ownCopies(key)
         ? new SaltGrid(own / 2, partner)
@@ -72,12 +72,12 @@ record SaltGrid(int own, int partner) {
     return Bounds.times(partner - 1, key.bytes().max());
   }
 
-  private static int shares(KeyProfile key, Measure measure, Load target) {
+  private static int parts(KeyProfile key, Measure measure, Load target) {
     double needed = HEADROOM * (double) measure.of(key).max() / (double) measure.of(target);
-    int shares = 1;
-    while (shares < needed && shares < MAX_SHARES) {
-      shares *= 2;
+    int parts = 1;
+    while (parts < needed && parts < MAX_PARTS) {
+      parts *= 2;
     }
-    return shares;
+    return parts;
   }
 }

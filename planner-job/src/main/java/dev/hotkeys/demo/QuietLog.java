@@ -5,7 +5,7 @@ import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.config.Configurator;
 
-/** Switches our own log off, for a run whose result tells all that the log would. */
+/** Switches our own log off during the demo, whose output already holds the same facts. */
 final class QuietLog {
   private static final String LOGGER = "dev.hotkeys";
 

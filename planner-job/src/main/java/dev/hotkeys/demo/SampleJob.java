@@ -14,7 +14,7 @@ public record SampleJob(Path folder, long events) {
 
   /**
    * A job of terabytes cannot broadcast its partner, and has many tasks that are too large to
-   * merge. These settings keep a job of megabytes from escaping that way.
+   * merge. These settings make a job of megabytes behave the same.
    */
   public static final Map<String, String> SETTINGS =
       new TreeMap<>(

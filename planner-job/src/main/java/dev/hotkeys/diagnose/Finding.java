@@ -15,7 +15,7 @@ record Finding(
     PartitionAttempts worst,
     Optional<Bottleneck> bottleneck) {
 
-  /** Whether one key's rows in one task are the trouble. */
+  /** Whether the cause is that one task has all rows of one key. */
   boolean isAboutAKey() {
     return verdict == Verdict.KEY_SKEW
         || (verdict == Verdict.OUTPUT_EXPLOSION

@@ -37,7 +37,7 @@ record PartitionAttempts(int partition, List<TaskAttempt> attempts, long inferre
             .toList();
     List<PartitionAttempts> finished = loads.stream().filter(PartitionAttempts::finished).toList();
     int open = stage.partitions() - finished.size();
-    // A lost executor takes shuffle files with it, and so keeps bystanders from finishing too.
+    // A lost executor takes shuffle files with it, so other partitions may be unfinished too.
     boolean repeated = loads.stream().anyMatch(load -> !load.finished() && load.ownFailures() > 1);
     int mostOpen = Math.max(2, stage.partitions() / (repeated ? 2 : 10));
     if (fragment.isEmpty() || finished.isEmpty() || open > mostOpen) {
@@ -63,7 +63,7 @@ record PartitionAttempts(int partition, List<TaskAttempt> attempts, long inferre
         .toList();
   }
 
-  /** The attempts but for those that failed only because another task's output was gone. */
+  /** The attempts, except those that failed only because another task's output was gone. */
   List<TaskAttempt> ownAttempts() {
     return attempts.stream().filter(task -> !"FetchFailed".equals(task.failure())).toList();
   }

@@ -99,7 +99,7 @@ final class Remedies {
     if (bottleneck.fragment().isRewritten()) {
       change(
           "A plan already rewrote this stage. See with 'hotkeys show' whether it lists the hot key"
-              + " and whether a cap bit; a lower target-task-bytes gives more salts.");
+              + " and whether a cap limited it; a lower target-task-bytes gives more salts.");
     } else {
       SuggestedSettings.remedy(bottleneck, finding).ifPresent(found::add);
     }

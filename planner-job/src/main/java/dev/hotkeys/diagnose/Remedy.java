@@ -5,11 +5,11 @@ import java.util.Locale;
 /**
  * Something to do about a verdict.
  *
- * @param block text to paste: settings, one a line, or a plan's configuration; or empty
+ * @param block text to paste: settings, one a line, or plan settings; or empty
  */
 public record Remedy(Kind kind, String advice, String block) {
 
-  /** From the cheapest to the dearest. */
+  /** From the cheapest to the most costly. */
   public enum Kind {
     SETTING,
     BROADCAST,

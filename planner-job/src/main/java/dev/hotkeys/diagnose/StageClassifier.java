@@ -20,8 +20,8 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
 /**
- * Gives a stage its verdict. Causes that lie in the data are tried before those that lie in the
- * cluster, because a hot key also makes its executor look slow and its task spill.
+ * Gives a stage its verdict. Causes in the data are tried before causes in the cluster, because a
+ * hot key also makes its executor look slow and its task spill.
  */
 final class StageClassifier {
   /** Far more than the median is this many times as much, or more. */

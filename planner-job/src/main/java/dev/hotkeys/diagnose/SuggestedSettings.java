@@ -18,8 +18,8 @@ import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * A plan's configuration for a hot key, from what the log shows of its source. Text from the log
- * stands only inside quoted strings, where HOCON substitutes nothing; comments are our own words.
+ * Writes plan settings for a hot key, from what the log shows of its source. Text from the log
+ * stands only inside quoted strings, where HOCON substitutes nothing, and never in a comment.
  */
 final class SuggestedSettings {
   /** Tasks are sized so that the hot key falls into about this many. */

@@ -14,16 +14,16 @@ public record Run(long wallMillis, List<Stage> stages) {
 
   /**
    * The stage where skew shows: of those that read a shuffle, the one with the longest task. If no
-   * stage read a shuffle, or only stages of one task whose time is a trifle did, such as a final
-   * count, then it is the stage with the longest task of all.
+   * stage read a shuffle, or only short stages of one task did, such as a final count, then it is
+   * the stage with the longest task of all.
    */
   public Optional<Stage> mainStage() {
     Comparator<Stage> byLongestTask = Comparator.comparingLong(Stage::longestTaskMillis);
     Optional<Stage> longest = stages.stream().max(byLongestTask);
-    long trifle = longest.map(Stage::longestTaskMillis).orElse(0L) / 4;
+    long negligible = longest.map(Stage::longestTaskMillis).orElse(0L) / 4;
     return stages.stream()
         .filter(Stage::readsShuffle)
-        .filter(stage -> stage.tasks().size() > 1 || stage.longestTaskMillis() > trifle)
+        .filter(stage -> stage.tasks().size() > 1 || stage.longestTaskMillis() > negligible)
         .max(byLongestTask)
         .or(() -> longest);
   }

@@ -22,7 +22,7 @@ public record Stage(int id, String name, List<TaskAttempt> tasks) {
     return Distribution.of(succeeded(), measure);
   }
 
-  /** A measure summed over all attempts, since a failed one is paid for too. */
+  /** A measure summed over all attempts, since a failed one uses resources too. */
   public long total(ToLongFunction<TaskAttempt> measure) {
     return tasks.stream().mapToLong(measure).sum();
   }

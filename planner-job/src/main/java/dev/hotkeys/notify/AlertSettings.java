@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param sendKeys whether the webhook may be told key values
  * @param timeout for one attempt to reach the webhook or the Pushgateway
- * @param job sets these metrics apart from those of another table's plan of the same name
+ * @param job tells these metrics apart from those of another table's plan of the same name
  */
 public record AlertSettings(
     RuleSettings rules,

@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where each rule of a plan stands, and what the webhook knows of it.
+ * The latest result of each of a plan's rules, and what the webhook has been told of it.
  *
  * @param rules by name
  * @param pending the notifications that are not yet delivered, oldest first
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 record AlertState(Map<String, RuleState> rules, List<Notification> pending) {
   static final AlertState EMPTY = new AlertState(Map.of(), List.of());
 
-  /** Past this many undelivered notifications, the oldest go. */
+  /** Past this many undelivered notifications, the oldest are dropped. */
   private static final int MAX_PENDING = 200;
 
   /**
@@ -30,7 +30,8 @@ record AlertState(Map<String, RuleState> rules, List<Notification> pending) {
    * @param date the newest day that it judged
    * @param alert what it raised on that day
    * @param since the first day of its latest breach
-   * @param told the worst level that the webhook has had of that breach, until its recovery
+   * @param told the worst level that has been queued for that breach; null once its recovery is
+   *     queued
    */
   record RuleState(
       LocalDate date, @Nullable Alert alert, LocalDate since, Alert.@Nullable Level told) {
@@ -45,13 +46,13 @@ record AlertState(Map<String, RuleState> rules, List<Notification> pending) {
     pending = List.copyOf(pending);
   }
 
-  /** Takes a day in, for each rule that has judged no later one. */
+  /** Records a day's alerts. A rule that has already judged a later day keeps its state. */
   AlertState after(DayAlerts day, LocalDate latestDate) {
     Map<String, RuleState> next = new HashMap<>(rules);
     for (Rule rule : day.judged()) {
       RuleState was =
           rules.getOrDefault(rule.toString(), new RuleState(day.date(), null, day.date(), null));
-      // A mistyped year must not make every real day look like a backfill.
+      // A stored date in the future is ignored, or every real day would look like a backfill.
       if (was.date().isAfter(day.date()) && !was.date().isAfter(latestDate)) {
         continue;
       }

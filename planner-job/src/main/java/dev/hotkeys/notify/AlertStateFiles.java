@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a plan's state in the table. Two files are written in turn, in place, so a write that is
- * cut short leaves the one before it whole, on storage that cannot rename too.
+ * Stores a plan's {@link AlertState} in the table. Two files are overwritten in turn, so an
+ * interrupted write leaves the previous state whole, even on storage that cannot rename.
  */
 final class AlertStateFiles {
   private static final Logger LOG = LoggerFactory.getLogger(AlertStateFiles.class);

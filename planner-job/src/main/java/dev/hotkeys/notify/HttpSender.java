@@ -14,8 +14,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one run's HTTP requests, in bounded time. It follows no redirect, and tells of a failure
- * only its status or its kind, since an answer or an exception's message may repeat the address.
+ * Sends one run's HTTP requests, with retries and within a time limit. It follows no redirect. It
+ * reports a failure by its status or its exception's class alone, since a response or an
+ * exception's message may repeat the URL.
  */
 final class HttpSender {
   private static final int ATTEMPTS = 3;
@@ -24,9 +25,12 @@ final class HttpSender {
   /** No attempt starts once a run has spent this long on requests. */
   private static final Duration BUDGET = Duration.ofMinutes(2);
 
-  private record Failure(String reason, boolean mayPass) {}
+  private record Failure(String reason, boolean retryable) {}
 
-  /** A receiver that has used up its attempts gets no more in this run. */
+  /**
+   * The last failure of each receiver that has used up its attempts. It is not tried again in this
+   * run.
+   */
   private final Map<SecretUrl, String> down = new HashMap<>();
 
   private @Nullable HttpClient client;
@@ -40,12 +44,13 @@ final class HttpSender {
     HttpRequest timed = request.timeout(timeout).build();
     RetryPolicy<Optional<Failure>> retries =
         RetryPolicy.<Optional<Failure>>builder()
-            .handleResultIf(result -> result != null && result.filter(Failure::mayPass).isPresent())
+            .handleResultIf(
+                result -> result != null && result.filter(Failure::retryable).isPresent())
             .withMaxAttempts(ATTEMPTS)
             .withBackoff(FIRST_DELAY, FIRST_DELAY.multipliedBy(ATTEMPTS))
             .build();
     Optional<Failure> failure = Failsafe.with(retries).get(() -> attempt(timed));
-    failure.filter(Failure::mayPass).ifPresent(last -> down.put(address, last.reason()));
+    failure.filter(Failure::retryable).ifPresent(last -> down.put(address, last.reason()));
     return failure.map(Failure::reason);
   }
 

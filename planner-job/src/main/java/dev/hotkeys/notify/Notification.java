@@ -70,7 +70,9 @@ record Notification(
             keys.isEmpty() ? "" : "\nKeys: " + String.join(", ", keys));
   }
 
-  /** Slack reads these three as markup, with which a key could call a whole channel. */
+  /**
+   * Slack reads these three as markup, so a key such as {@code <!channel>} would notify everyone.
+   */
   private static String escapeMarkup(String text) {
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
   }

@@ -11,15 +11,15 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the receivers where each plan stands at the end of a run. Days older than the plan's newest
- * version change nothing, and of a range only the net change is told. No failure here fails a run.
+ * Sends each plan's notifications and metrics at the end of a run. Days before the plan's current
+ * version are ignored, and a range of days sends only its net change. No failure here fails the
+ * run.
  */
 public final class Notifier {
   private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
@@ -45,9 +45,10 @@ public final class Notifier {
       return;
     }
 
-    LocalDate newest = newest(run.plan()).map(VersionId::date).orElse(LocalDate.MIN);
-    List<DayAlerts> days = run.days().stream().filter(day -> !day.date().isBefore(newest)).toList();
-    boolean failed = run.failures().stream().anyMatch(day -> !day.isBefore(newest));
+    LocalDate current = currentId(run.plan()).map(VersionId::date).orElse(LocalDate.MIN);
+    List<DayAlerts> days =
+        run.days().stream().filter(day -> !day.date().isBefore(current)).toList();
+    boolean failed = run.failures().stream().anyMatch(day -> !day.isBefore(current));
 
     AlertStateFiles files = new AlertStateFiles(table, run.plan());
     AlertState state = files.read();
@@ -58,31 +59,10 @@ public final class Notifier {
     int undelivered = state.pending().size();
     if (webhook.isPresent()) {
       state = state.announce();
-      // Saved before it is sent, so a killed run repeats a notification but loses none.
+      undelivered = state.pending().size() - post(run, webhook.get(), state, files);
+    } else {
       files.write(state);
-      undelivered = state.pending().size();
-      List<Notification> refused = new ArrayList<>();
-      for (Notification next : state.pending()) {
-        if (post(run, webhook.get(), next)) {
-          // The webhook works, so it is their own bodies that it refused, and it would again.
-          refused.forEach(
-              lost ->
-                  LOG.error(
-                      "The webhook of plan {} accepts other notifications, so that of {} on {} is dropped",
-                      run.plan(),
-                      lost.rule(),
-                      lost.date()));
-          state = state.withoutOldest(refused.size() + 1);
-          files.write(state);
-          refused.clear();
-          undelivered--;
-        } else {
-          refused.add(next);
-        }
-      }
     }
-    files.write(state);
-
     if (failed || !days.isEmpty()) {
       PrometheusGauges metrics = new PrometheusGauges(run.plan(), run.settings().job());
       metrics.addRun(table.toString(), now, !failed, undelivered, state);
@@ -92,8 +72,34 @@ public final class Notifier {
     }
   }
 
-  /** Returns whether the webhook accepted it. */
-  private boolean post(RunSummary run, SecretUrl webhook, Notification notification) {
+  /**
+   * Sends the pending notifications, and returns how many were accepted. They are saved before they
+   * are sent, so a killed run repeats one but loses none.
+   */
+  private int post(RunSummary run, SecretUrl webhook, AlertState announced, AlertStateFiles files) {
+    files.write(announced);
+    List<Notification> pending = announced.pending();
+    int accepted = 0;
+    int settled = 0;
+    for (int i = 0; i < pending.size(); i++) {
+      if (accepts(run, webhook, pending.get(i))) {
+        // The webhook works, so it refused the ones before for their bodies, and would again.
+        for (Notification lost : pending.subList(settled, i)) {
+          LOG.error(
+              "The webhook of plan {} accepts other notifications, so that of {} on {} is dropped",
+              run.plan(),
+              lost.rule(),
+              lost.date());
+        }
+        accepted++;
+        settled = i + 1;
+        files.write(announced.withoutOldest(settled));
+      }
+    }
+    return accepted;
+  }
+
+  private boolean accepts(RunSummary run, SecretUrl webhook, Notification notification) {
     String body = notification.toJson(run.plan(), run.settings().sendKeys()).toString();
     HttpRequest.Builder request =
         webhook
@@ -132,7 +138,7 @@ public final class Notifier {
             why -> LOG.warn("The Pushgateway took no metrics of plan {} ({})", run.plan(), why));
   }
 
-  private Optional<VersionId> newest(String plan) {
+  private Optional<VersionId> currentId(String plan) {
     try {
       return VersionId.current(table.versions(plan));
     } catch (HotKeysException e) {
@@ -143,7 +149,7 @@ public final class Notifier {
 
   private Optional<PlanVersion> current(String plan) {
     try {
-      return newest(plan).map(table::read);
+      return currentId(plan).map(table::read);
     } catch (HotKeysException e) {
       LOG.warn("The metrics leave out the current version. {}", e.getMessage());
       return Optional.empty();

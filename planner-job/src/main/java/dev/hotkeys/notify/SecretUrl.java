@@ -8,7 +8,7 @@ import java.net.http.HttpRequest;
 import java.util.Base64;
 import java.util.Optional;
 
-/** An HTTP address that is a secret, and so never prints. */
+/** An HTTP URL that may hold a secret, and so is never printed. */
 public record SecretUrl(URI uri) {
   private static final int MAX_PORT = 65_535;
 

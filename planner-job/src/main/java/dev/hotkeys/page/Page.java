@@ -62,7 +62,10 @@ public record Page(String html) {
     }
   }
 
-  /** Keeps a slip in the arguments from replacing a file that is no page. */
+  /**
+   * Refuses a name that does not end in .html, so that a mistyped argument overwrites no other
+   * file.
+   */
   public static void checkName(String option, @Nullable Path file) {
     if (file != null && !file.toString().matches("(?is).*\\.html?")) {
       throw HotKeysException.badInput(

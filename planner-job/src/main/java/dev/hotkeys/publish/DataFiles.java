@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
-/** Finds the versions of a plan by their Parquet files, whatever the manifests say. */
+/** Finds a plan's versions by their Parquet files, without reading the manifests. */
 final class DataFiles {
   private static final String PLAN_FOLDER = "plan=";
   private static final Pattern NAME =
@@ -52,7 +52,7 @@ final class DataFiles {
         parse(plan, files.next().getPath()).ifPresent(versions::add);
       }
     } catch (FileNotFoundException absent) {
-      // The plan is new, or a writer has just removed a folder. Hudi's view settles what is missed.
+      // The plan is new, or a writer has just removed a folder. Callers check the result with Hudi.
       return versions;
     }
     return versions;

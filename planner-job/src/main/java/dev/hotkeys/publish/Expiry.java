@@ -6,7 +6,9 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 
-/** Which versions to expire. Whatever it says, the {@link VersionId#current} version stays. */
+/**
+ * Chooses the versions to expire. The {@link VersionId#current} version stays even if it is chosen.
+ */
 public interface Expiry {
 
   /** Chooses from all of a plan's versions, which come newest first and are at least one. */

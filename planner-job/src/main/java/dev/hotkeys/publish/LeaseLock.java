@@ -60,7 +60,7 @@ final class LeaseLock extends PolledLock {
   }
 
   private record Lease(FSDataOutputStream file) implements Hold {
-    /** The name node takes a file's length only from the holder of its lease. */
+    /** Fails without the lease, because the name node lets only its holder update the length. */
     @Override
     public void check() throws IOException {
       if (file instanceof HdfsDataOutputStream hdfs) {
@@ -68,9 +68,7 @@ final class LeaseLock extends PolledLock {
       }
     }
 
-    /**
-     * A lease that cannot be given back has run out or soon will, which undoes no finished work.
-     */
+    /** Ignores a failure to close: the lease then expires, and finished work is not affected. */
     @Override
     public void close() {
       IOUtils.closeStream(file);

@@ -15,7 +15,7 @@ import java.util.Set;
 /** The operating system's lock on a file that is never deleted. */
 final class LocalLock extends PolledLock {
   /**
-   * The files that this JVM has locked. No other thread may so much as open one: closing any of a
+   * The files that this JVM has locked. No other thread may even open one: closing any of a
    * process's channels to a file frees the process's lock on it.
    */
   private static final Set<Path> HELD = new HashSet<>();

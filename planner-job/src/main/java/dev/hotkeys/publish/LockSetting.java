@@ -5,7 +5,7 @@ import dev.hotkeys.internal.lookup.Secrets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How the writers of a table keep out of each other's way: the value of {@code hotkeys.lock}. */
+/** Which lock a table's writers take: the value of {@code hotkeys.lock}. */
 public sealed interface LockSetting {
   LockSetting AUTO = new Auto();
   LockSetting SINGLE_WRITER = new SingleWriter();

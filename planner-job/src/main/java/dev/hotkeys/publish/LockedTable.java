@@ -10,8 +10,9 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Hudi for the holder of the lock, who may have lost it in a pause. The lock is checked before each
- * step that changes Hudi's timeline, and after each on whose result a manifest depends.
+ * Wraps a Hudi table in checks that this writer still holds the lock, which a long pause can cost
+ * it. The lock is checked before each step that changes Hudi's timeline, and after each step whose
+ * result goes into a manifest.
  */
 record LockedTable(HudiTable hudi, TableLock.Hold hold, PlanTable table) implements HudiTable {
 

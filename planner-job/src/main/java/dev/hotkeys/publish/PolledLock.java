@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A lock that cannot wait for a limited time, and so is tried again and again. */
+/** A lock that has no timed wait of its own, and so is polled. */
 abstract class PolledLock implements TableLock {
   private final long pauseMillis;
 

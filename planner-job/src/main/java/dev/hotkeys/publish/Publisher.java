@@ -106,7 +106,7 @@ public final class Publisher implements AutoCloseable {
 
   /** Rebuilds a plan's missing manifests, checks its newest versions, and logs what it finds. */
   public List<RepairResult> repair(String plan) {
-    List<RepairResult> findings = mend(plan, VERSIONS_TO_CHECK);
+    List<RepairResult> findings = repairNewest(plan, VERSIONS_TO_CHECK);
     for (RepairResult found : findings) {
       LOG.warn(
           "{}, {}: {}",
@@ -117,10 +117,10 @@ public final class Publisher implements AutoCloseable {
     return findings;
   }
 
-  /** As {@link #repair}, but checks every version. Oldest first. */
+  /** As {@link #repair}, but checks every version. The results are oldest first. */
   public List<RepairResult> repairAll(String plan) {
     requireVersions(plan);
-    return mend(plan, Integer.MAX_VALUE);
+    return repairNewest(plan, Integer.MAX_VALUE);
   }
 
   /** The plans that have data or manifests, sorted. Fails if there is none. */
@@ -140,17 +140,17 @@ public final class Publisher implements AutoCloseable {
     loading.handle((hudi, failure) -> true).join();
   }
 
-  /** Comes before the lock, whose file would leave a folder at a mistyped path. */
+  /** Call it before locking, since the lock file would create a folder at a mistyped path. */
   private void requireVersions(String plan) {
     if (!plans().contains(TableLayout.checkPlanName(plan))) {
       throw VersionSelector.missing(table, plan, "");
     }
   }
 
-  private List<RepairResult> mend(String plan, int toRead) {
+  private List<RepairResult> repairNewest(String plan, int toRead) {
     Repair repair = new Repair(table);
     NavigableSet<VersionId> suspects = attempt("list", table, () -> repair.suspects(plan, toRead));
-    return suspects.isEmpty() ? List.of() : locked("repair", hudi -> repair.mend(hudi, suspects));
+    return suspects.isEmpty() ? List.of() : locked("repair", hudi -> repair.fix(hudi, suspects));
   }
 
   private PlanVersion commit(HudiTable hudi, PlanVersion unpublished) throws IOException {

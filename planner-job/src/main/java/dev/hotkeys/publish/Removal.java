@@ -12,7 +12,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * The versions that an {@link Expiry} takes, and their removal. They are gone once Hudi's commit is
+ * The versions that an {@link Expiry} chose, and their removal. They are gone once Hudi's commit is
  * complete; if the writer dies before that, the next repair brings their manifests back.
  *
  * @param versions oldest first
@@ -20,7 +20,7 @@ import java.util.TreeSet;
  */
 public record Removal(List<VersionId> versions, Map<VersionId, DataFile> files) {
 
-  /** Counts versions that have lost their manifest too, which a repair would otherwise revive. */
+  /** Includes versions that have lost their manifest, which a repair would otherwise bring back. */
   static Removal choose(PlanTable table, HudiTable hudi, String plan, Expiry expiry)
       throws IOException {
     List<VersionId> visible = table.versions(plan).toList();

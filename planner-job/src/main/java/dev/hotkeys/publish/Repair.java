@@ -21,9 +21,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Brings a plan's manifests into line with Hudi, which is the system of record. RepairResult
- * suspects needs neither Hudi nor the lock, so a healthy table costs only two listings and a few
- * reads.
+ * Makes a plan's manifests agree with Hudi's commits, which are authoritative. The search for
+ * suspect versions needs neither Hudi nor the lock, so a healthy table costs only two listings and
+ * a few reads.
  */
 final class Repair {
   private final PlanTable table;
@@ -47,7 +47,7 @@ final class Repair {
   }
 
   /** The caller holds the lock. A suspect may be a write that has finished since, or has failed. */
-  List<RepairResult> mend(HudiTable hudi, NavigableSet<VersionId> suspects) throws IOException {
+  List<RepairResult> fix(HudiTable hudi, NavigableSet<VersionId> suspects) throws IOException {
     Map<VersionId, DataFile> committed = DataFiles.committed(hudi, suspects);
     List<RepairResult> findings = new ArrayList<>();
     for (VersionId id : suspects) {
@@ -72,7 +72,7 @@ final class Repair {
     return findings;
   }
 
-  /** Vouches for a file only if it agrees with the checksum on record, if any, and reads whole. */
+  /** Writes a manifest only if the file parses and matches the old manifest's checksum, if any. */
   private RepairResult rebuild(VersionId id, String file, Optional<Manifest> old)
       throws IOException {
     byte[] content = table.bytes(file);

@@ -4,7 +4,7 @@ import dev.hotkeys.schema.VersionId;
 import java.time.LocalDate;
 import java.util.Locale;
 
-/** What a repair found wrong with one version, and what came of it. */
+/** One fault that a repair found in a version, and what the repair did about it. */
 public record RepairResult(
     String plan, LocalDate date, String version, Action outcome, String reason) {
 
@@ -22,7 +22,7 @@ public record RepairResult(
     REBUILT,
     /** Its data is gone, so its manifest was removed. */
     REMOVED,
-    /** Nothing: it cannot be read, and cannot be mended. */
+    /** Nothing: it can be neither read nor repaired. */
     UNREADABLE;
 
     @Override

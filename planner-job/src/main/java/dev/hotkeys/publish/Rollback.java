@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Which version a rollback restores. Readers order versions by date first, so a repeat under its
- * own date would stay behind the current version; it takes the current version's date.
+ * Which version a rollback restores. Readers order versions by date first, so a copy under its own
+ * date would not become current. The copy therefore takes the current version's date.
  */
 public sealed interface Rollback {
 
@@ -57,7 +57,9 @@ public sealed interface Rollback {
     return versions.get(origin + 1);
   }
 
-  /** The place of the version that first held what the one at {@code place} holds. */
+  /**
+   * Follows rollback copies from the version at index {@code place} to the index of the original.
+   */
   private static int originOf(PlanTable table, List<VersionId> versions, int place) {
     String restoredFrom;
     try {

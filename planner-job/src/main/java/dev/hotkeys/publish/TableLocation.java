@@ -14,7 +14,10 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
-/** Tells a hot-key table, or a free place for one, from a path that must not be written to. */
+/**
+ * Checks that a path is a hot-key table or is free for one, so that other data is never written
+ * over.
+ */
 final class TableLocation {
   private static final String NAME = "hot_keys";
   private static final String PROPERTIES = ".hoodie/hoodie.properties";

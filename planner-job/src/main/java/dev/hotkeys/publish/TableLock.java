@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 interface TableLock {
   String FILE = TableLayout.HOME + "/lock";
 
-  /** One turn with the lock. Closing it frees the lock. */
+  /** An acquired lock. Closing it releases the lock. */
   interface Hold extends Closeable {
     /** Fails if the lock has run out, as a lease or a session does while its holder is paused. */
     default void check() throws IOException {}

@@ -12,8 +12,8 @@ import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.curator.retry.RetryNTimes;
 
 /**
- * Curator's mutex, from the Curator that Spark ships. Each hold has a session of its own, and ends
- * with it.
+ * Curator's mutex, from the Curator that Spark ships. Each acquisition opens its own ZooKeeper
+ * session, and the lock ends with that session.
  */
 final class ZooKeeperLock implements TableLock {
   private static final int SESSION_MILLIS = 60_000;
@@ -56,7 +56,7 @@ final class ZooKeeperLock implements TableLock {
     }
   }
 
-  /** For the thread that acquired it. */
+  /** Only the thread that acquired it may use it. */
   private static final class HeldMutex extends InterProcessMutex implements Hold {
     private final CuratorFramework client;
 
@@ -65,7 +65,7 @@ final class ZooKeeperLock implements TableLock {
       this.client = client;
     }
 
-    /** The holder's node goes with its session, even if Curator has since begun another. */
+    /** The lock's node is deleted when its session ends, even if Curator has reconnected since. */
     @Override
     public void check() throws IOException {
       try {

@@ -7,7 +7,7 @@ import dev.hotkeys.schema.VersionId;
 import java.util.Optional;
 
 /**
- * A version as it was found, so that one that is damaged need not end a listing.
+ * A version, or the reason why it cannot be read, so that a damaged one does not end a listing.
  *
  * @param problem names the version and why it cannot be read; empty if it can
  */

@@ -36,7 +36,9 @@ public record Trend(List<Point> points, List<String> problems) {
       @Nullable Double baseline,
       List<Alert> alerts) {}
 
-  /** A rollback's repeat measured nothing, so its date shows the version that it displaced. */
+  /**
+   * A rollback's copy has another day's figures, so its date shows the version that it replaced.
+   */
   public static Trend upTo(PlanTable table, PlanVersion last, int days, RuleSettings rules) {
     NavigableMap<LocalDate, DaySummary> measured = new TreeMap<>();
     NavigableMap<LocalDate, DaySummary> current = new TreeMap<>();

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Judges one plan's days in a run, and keeps what its receivers must hear. */
+/**
+ * Applies the alert rules to one plan's days in a run, and collects the results for the notifier.
+ */
 final class AlertStage {
   private static final Logger LOG = LoggerFactory.getLogger(AlertStage.class);
 
@@ -23,7 +25,7 @@ final class AlertStage {
   private final List<DayAlerts> days = new ArrayList<>();
   private final List<LocalDate> failures = new ArrayList<>();
 
-  /** Listed for the first day, which is after the table's repair. */
+  /** Null until the first day is judged, so that it is listed after the table's repair. */
   private @Nullable PastDays past;
 
   /** Refuses bad alert settings. */
@@ -32,7 +34,7 @@ final class AlertStage {
     this.settings = AlertSettings.of(plan);
   }
 
-  /** The outcome with all of its alerts. */
+  /** Returns the result with the alerts of every rule added. */
   DayResult addAlerts(DayResult decided, PlanTable table) {
     if (past == null) {
       past = new PastDays(table, plan);

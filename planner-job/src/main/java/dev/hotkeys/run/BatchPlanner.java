@@ -51,7 +51,7 @@ final class BatchPlanner {
         .orElse(1);
   }
 
-  /** An result for each day and plan, in that order. */
+  /** A result for each day and plan, in that order. */
   List<DayResult> plan(List<LocalDate> days) {
     List<DayResult> results = new ArrayList<>();
     List<ProfiledDay> measured = new ArrayList<>();
@@ -152,12 +152,12 @@ final class BatchPlanner {
     return profile;
   }
 
-  /** Equal for the plans that one scan can serve. */
+  /** A grouping key, equal for the plans that one scan can serve. */
   private static List<Object> ownScan(CheckedPlan plan) {
     return List.of(plan.source(), plan.settings().sample());
   }
 
-  /** Equal for the days that one scan of the partner can serve. */
+  /** A grouping key, equal for the days that one scan of the partner can serve. */
   private static List<Object> partnerScan(ProfiledDay measured) {
     return List.of(
         measured.plan().settings().name(),

@@ -15,7 +15,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 
-/** A plan whose sources exist and whose SQL fits their columns. */
+/** A plan's settings with its opened sources, once its SQL is known to fit their columns. */
 record CheckedPlan(PlanSettings settings, Source source, Optional<Source> partner) {
 
   /** Checks against the first of the days that has files. It scans nothing. */

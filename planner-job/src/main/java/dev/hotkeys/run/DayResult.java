@@ -7,7 +7,7 @@ import dev.hotkeys.source.SourceSecrets;
 import java.time.LocalDate;
 import java.util.List;
 
-/** What became of one plan on one day. */
+/** The result of planning one plan for one day. */
 public sealed interface DayResult {
   PlanSettings settings();
 
@@ -53,7 +53,10 @@ public sealed interface DayResult {
     }
   }
 
-  /** The plan could not be made or published. One that fails its check has a single outcome. */
+  /**
+   * The plan could not be made or published. A plan that fails its check has one such result for
+   * the whole range.
+   */
   record Failed(PlanSettings settings, LocalDate date, Exception cause) implements DayResult {
     public Failed {
       cause = SourceSecrets.inCalls(settings).redactFailure(cause);

@@ -18,8 +18,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Each date's current version of one plan. A run lists the table once, and reads a version at most
- * once, when a rule asks for it. A date that was rolled back, or cannot be read, is left out.
+ * The history that the alert rules read: each date's current version of one plan. The table is
+ * listed once, and a version is read at most once, when a rule asks for it. A date that was rolled
+ * back, or cannot be read, is left out.
  */
 final class PastDays implements History {
   private static final Logger LOG = LoggerFactory.getLogger(PastDays.class);

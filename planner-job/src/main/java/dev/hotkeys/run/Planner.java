@@ -20,7 +20,10 @@ import org.apache.spark.sql.SparkSession;
 
 /** Turns plans and days into unpublished results. It writes nothing. */
 public final class Planner {
-  /** Batches in the making at once, so that Spark has work while an earlier day is published. */
+  /**
+   * How many batches are profiled at once, so that Spark has work while an earlier day is
+   * published.
+   */
   private static final int AHEAD = 2;
 
   private Planner() {}

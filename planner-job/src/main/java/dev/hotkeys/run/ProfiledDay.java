@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 
-/** A day whose own side has been profiled, and that waits for its partner's profile. */
+/** One day of a plan whose source has been profiled. Its partner is profiled next. */
 record ProfiledDay(CheckedPlan plan, LocalDate day, Input input, SideProfile profile) {
 
   /** Decides the day. The partner's profile is empty if there is no partner or it has no files. */

@@ -15,8 +15,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 /**
  * What in a query lets two correct runs return different rows.
  *
- * @param causes what does so by its nature, such as the clock
- * @param suspects what does so only if the data has ties, such as {@code row_number}
+ * @param causes constructs that always can, such as the clock
+ * @param suspects constructs that can only if the data has ties, such as {@code row_number}
  */
 record Determinism(Set<String> causes, Set<String> suspects) {
   private static final Set<String> CLOCKS =

@@ -13,7 +13,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Decides between a plain and a rewritten pass, with further runs if their rows differ. */
+/**
+ * Compares a plain and a rewritten pass. If their rows differ, it runs the query again to find out
+ * why.
+ */
 final class PassComparison {
   private static final String PARTITIONS = "spark.sql.shuffle.partitions";
 
@@ -42,7 +45,7 @@ final class PassComparison {
       Dataset<Row> plainRows = RewriteMode.PLAIN.run(spark, finder::freeze);
       differences = finder.compare(plainRows, RewriteMode.REWRITTEN.run(spark, finder::freeze));
       if (differences.none()) {
-        // Without rounding to blame, the first pair of runs differed and the second did not.
+        // The first pair of runs differed and the second did not. Only rounding can excuse that.
         repeatable = !rounding.columns().isEmpty();
       } else if (determinism.causes().isEmpty()) {
         progress.accept(

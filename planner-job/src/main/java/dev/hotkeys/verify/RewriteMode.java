@@ -5,7 +5,9 @@ import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SparkSession;
 import scala.Option;
 
-/** The two ways to run a query. The client reads its setting when a query is optimized. */
+/**
+ * Runs an action with rewrites off or on. The client reads that setting when a query is optimized.
+ */
 enum RewriteMode {
   PLAIN,
   REWRITTEN;

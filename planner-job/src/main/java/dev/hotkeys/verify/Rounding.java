@@ -23,7 +23,8 @@ import org.apache.spark.sql.types.FloatType;
 
 /**
  * Which of a result's floating-point values may depend on the order of addition, and by how much.
- * None may unless the query adds floating-point values up, and one that it only copies never may.
+ * Only a query that adds up floating-point values has any, and a column that it merely copies from
+ * its input is never one.
  *
  * @param columns named by position, as in {@link Fingerprint#byPosition}
  * @param tolerance as a share of the value, or of the sum of its terms' sizes
@@ -45,7 +46,7 @@ record Rounding(Set<String> columns, double tolerance) {
     Plans.walk(tree)
         .filter(node -> node.children().isEmpty() && !(node instanceof CTERelationRef))
         .forEach(leaf -> Plans.output(leaf).forEach(column -> copied.add(column.exprId())));
-    // A union's columns bear the ids of its first input's, whatever the others put into them.
+    // A union's columns have the ids of its first input, but its other inputs may compute them.
     Plans.walk(tree)
         .filter(Union.class::isInstance)
         .forEach(union -> Plans.output(union).forEach(column -> copied.remove(column.exprId())));

@@ -20,7 +20,7 @@ public record Verification(
     List<Change> cost,
     List<Limit> limits) {
 
-  /** Correctness is judged before speed, so each of these outranks those after it. */
+  /** Correctness is judged before speed, so the first of these that applies is the outcome. */
   public enum Outcome {
     NOT_REWRITTEN,
     NON_DETERMINISTIC,

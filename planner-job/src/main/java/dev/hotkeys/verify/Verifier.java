@@ -154,7 +154,7 @@ public final class Verifier {
     if (expected.stream().noneMatch(Decision::rewritten)) {
       return notRewritten(expected);
     }
-    // The rewrite goes first, so that cold caches count against it and not for it.
+    // The rewrite goes first, so that cold caches cannot make it look faster.
     Pass rewritten = pass(RewriteMode.REWRITTEN, tallies);
     if (rewritten.decisions().stream().noneMatch(Decision::rewritten)) {
       return notRewritten(rewritten.decisions());

@@ -62,7 +62,7 @@ public record Input(
   }
 
   /**
-   * How a sampled profile was drawn. Its totals are estimates.
+   * The sample that was profiled. Its totals are estimates.
    *
    * @param fraction the share of the input that was read
    * @param confidence the probability with which each bound is meant to hold

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param date the day of the data
  * @param version the time of its commit, as in {@link VersionId}; empty until it is published
- * @param restoredFrom the version that this one repeats, if a rollback made it
+ * @param restoredFrom the version that this one is a copy of, if a rollback made it
  * @param capsHit the names of the caps that changed the decision
  * @param keys the hot keys, heaviest first, and then the heaviest of the others
  */
@@ -42,12 +42,12 @@ public record PlanVersion(
     return new VersionId(plan, date, version);
   }
 
-  /** This plan under the version that its commit got. */
+  /** This version with the number that its commit got. */
   public PlanVersion publishedAs(String commit) {
     return with(date, commit, restoredFrom, alerts);
   }
 
-  /** An unpublished repeat of this version, which takes effect on {@code day}. */
+  /** An unpublished copy of this version, which takes effect on {@code day}. */
   public PlanVersion restoredOn(LocalDate day) {
     return with(day, "", version, alerts);
   }
@@ -68,8 +68,8 @@ public record PlanVersion(
         alerts);
   }
 
-  public PlanVersion withAlerts(List<Alert> judged) {
-    return with(date, version, restoredFrom, judged);
+  public PlanVersion withAlerts(List<Alert> raised) {
+    return with(date, version, restoredFrom, raised);
   }
 
   private PlanVersion with(

@@ -3,7 +3,7 @@ package dev.hotkeys.schema;
 /**
  * The settings that a version was decided with.
  *
- * @param thresholds reaching any one makes a key hot
+ * @param thresholds reaching any one of them makes a key hot
  * @param taskTarget what one task should carry
  * @param maxAgeDays how long readers may go on using the version
  */

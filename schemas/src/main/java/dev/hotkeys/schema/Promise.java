@@ -1,7 +1,7 @@
 package dev.hotkeys.schema;
 
 /**
- * What the profile can vouch for.
+ * Which keys the profile is guaranteed to have found.
  *
  * @param foundAbove every key that reaches any of these loads was found
  * @param complete whether those loads are the thresholds. If not, the input was too large for the

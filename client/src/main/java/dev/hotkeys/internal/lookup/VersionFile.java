@@ -28,7 +28,7 @@ import org.apache.parquet.schema.MessageType;
 
 /** Parses the Parquet file of one version from memory, so that reading it is a single request. */
 public final class VersionFile {
-  /** Above the largest plan: 10,000 keys of 4 KiB each, every character escaped. */
+  /** More than the largest version needs: 10,000 keys of 4 KiB each, every character escaped. */
   static final int MAX_BYTES = 256 << 20;
 
   private VersionFile() {}

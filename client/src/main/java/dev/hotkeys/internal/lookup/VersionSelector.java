@@ -8,7 +8,10 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 
-/** Which version a job gets. Each method throws {@link HotKeysException} if it gets none. */
+/**
+ * Selects the version that a job gets. Each method throws {@link HotKeysException} if there is
+ * none.
+ */
 public final class VersionSelector {
   private static final String REMEDY = "Run the planner, or raise fallback.max-age-days";
 

@@ -56,9 +56,9 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
   }
 
   /**
-   * Describes a configured key expression so that a query's key can later be compared with it. A
-   * column that the source computes is followed only if that reveals no constant, which may be a
-   * secret or today's date.
+   * Describes a key expression of a plan's settings so that a query's key can later be compared
+   * with it. A column that the source computes is followed only if that reveals no constant, which
+   * may be a secret or today's date.
    */
   public static KeyPart describe(Dataset<?> source, String expression) {
     QueryExecution selected = source.selectExpr(expression).queryExecution();
@@ -104,7 +104,9 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
             && new SqlLiterals(signature).hideAll().equals(part.signature()));
   }
 
-  /** The expression with no trace of ids, letter case or the conversions that a join adds. */
+  /**
+   * The expression as text for comparing: without ids, letter case or the casts that a join adds.
+   */
   public static String signature(Expression expression) {
     Expression bare = withoutEqualityWrappers(expression);
     if (bare instanceof Cast cast) {

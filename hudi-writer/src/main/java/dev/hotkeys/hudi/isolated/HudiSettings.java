@@ -34,7 +34,7 @@ final class HudiSettings {
           Map.entry("hoodie.datasource.write.schema.allow.auto.evolution.column.drop", "true"),
           // One insert is one file, whatever its size.
           Map.entry("hoodie.parquet.max.file.size", String.valueOf(1L << 40)),
-          // The caller holds the lock, so an unfinished write is a dead one.
+          // The caller holds the lock, so an unfinished write is that of a writer that died.
           Map.entry("hoodie.write.concurrency.mode", "SINGLE_WRITER"),
           Map.entry("hoodie.clean.failed.writes.policy", "EAGER"),
           // Run apart from the commit, so that their failure is not taken for the commit's.

@@ -8,6 +8,8 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.hudi.HudiTable;
+import dev.hotkeys.hudi.HudiTable.DataFile;
+import dev.hotkeys.hudi.HudiTable.Definition;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -151,8 +153,8 @@ public final class JavaClientTable implements HudiTable {
   }
 
   /**
-   * A commit that a power cut has torn would stop archiving for good. An empty one still counts as
-   * complete, and Hudi's readers find its file by name.
+   * A commit file that a power cut left incomplete would stop archiving for good. An empty one
+   * still counts as complete, and Hudi's readers find its file by name.
    */
   private void emptyTornCommits(HoodieTableMetaClient table) throws IOException {
     HoodieTimeline commits = table.getCommitsTimeline().filterCompletedInstants();
@@ -178,7 +180,9 @@ public final class JavaClientTable implements HudiTable {
         && files.listStatus(metaFolder, file -> isDigit(file.getName().charAt(0))).length > 0;
   }
 
-  /** Hudi writes its properties in place, so only a later instant shows that they were whole. */
+  /**
+   * Hudi writes its properties in place, so they count as complete only once a commit has begun.
+   */
   private HoodieTableMetaClient load() throws IOException {
     Path properties = new Path(metaFolder, HoodieTableConfig.HOODIE_PROPERTIES_FILE);
     if (!hasInstants() || !metaFolder.getFileSystem(hadoop).exists(properties)) {

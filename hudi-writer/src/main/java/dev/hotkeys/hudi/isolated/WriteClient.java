@@ -11,8 +11,9 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.config.HoodieWriteConfig;
 
 /**
- * Hudi's Java client with a clock of our own. Hudi's follows the JVM's time zone, sleeps for each
- * instant and can fall behind the timeline, where its readers would not see the commit.
+ * Hudi's Java client with instant times that we generate. Hudi's own follow the JVM's time zone,
+ * cost a sleep each, and can be earlier than the timeline's last instant, in which case readers
+ * would not see the commit.
  */
 @SuppressWarnings("unchecked") // Hudi's own signatures use raw types.
 final class WriteClient extends HoodieJavaWriteClient<IndexedRecord> {

@@ -24,7 +24,7 @@ import org.apache.hadoop.conf.Configuration;
 
 /**
  * Streams a Spark event log. Memory holds the tasks of the stages that are running at that point of
- * the log and of the costliest so far, and does not otherwise grow with the log.
+ * the log and of the longest so far, and does not otherwise grow with the log.
  */
 public final class EventLog {
   /** Twice what Spark 4 will write. Each operator of a plan takes two levels. */

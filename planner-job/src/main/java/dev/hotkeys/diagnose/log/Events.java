@@ -36,7 +36,9 @@ final class Events {
 
   record StageProperties(@JsonProperty("spark.sql.execution.id") @Nullable Long query) {}
 
-  /** A query's start, its end, a new plan for it, or its metrics that the driver measured. */
+  /**
+   * A query's start, its end, a new operator tree for it, or its metrics that the driver measured.
+   */
   record QueryEvent(
       long executionId,
       @Nullable PlanInfo sparkPlanInfo,

@@ -6,7 +6,7 @@ import java.util.List;
  * What is kept of a log.
  *
  * @param notes what is missing from the log
- * @param stages the costliest stages, costliest first
+ * @param stages the longest stages, longest first
  */
 public record LoggedApplication(Summary summary, List<String> notes, List<LoggedStage> stages) {
 

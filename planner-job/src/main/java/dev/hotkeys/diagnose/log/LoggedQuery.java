@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An SQL query as the log tells it: its settings, its latest tree and that tree's metrics. */
+/**
+ * One SQL query of an event log: its settings, its latest operator tree and that tree's metrics.
+ */
 public final class LoggedQuery {
   private final long id;
   private final LoggedSettings settings;

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A stage as the log tells it, over all of its attempts. */
+/** One stage of an event log, over all of its attempts. */
 public final class LoggedStage {
   /** How the stage's last attempt stood at the end of the log. */
   public enum Status {

@@ -8,7 +8,10 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A node of a physical plan, as a log prints it. Nodes that only wrap another are left out. */
+/**
+ * A node of a query's physical operator tree, as the event log prints it. Nodes that only wrap
+ * another are left out.
+ */
 public final class Operator {
   private static final Pattern WRAPPER =
       Pattern.compile(
@@ -39,7 +42,7 @@ public final class Operator {
     return info.nodeName().strip();
   }
 
-  /** The operator's line in the plan. It may hold a secret, so it is parsed but never shown. */
+  /** The operator's line in the tree. It may hold a secret, so it is parsed but never shown. */
   public String text() {
     return info.simpleString();
   }
@@ -108,7 +111,7 @@ public final class Operator {
     return name().contains("Scan") || is("Range");
   }
 
-  /** A scan of anything but a cache, under which a plan shows where the rows came from. */
+  /** A scan of anything but a cache, under which the tree shows where the rows came from. */
   public boolean isSource() {
     return isScan() && !name().matches("(?is).*in-?memory ?table.*");
   }

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Follows an application through its events, and forgets each stage that is not a costliest. */
+/** Replays an application's events. Of the finished stages it keeps only the longest. */
 final class Replay {
-  private static final Comparator<LoggedStage> COSTLIEST_FIRST =
+  private static final Comparator<LoggedStage> LONGEST_FIRST =
       Comparator.comparingLong(LoggedStage::millis).reversed().thenComparingInt(LoggedStage::id);
 
   private final int stagesToKeep;
@@ -101,7 +101,7 @@ final class Replay {
     }
     stages.values().stream()
         .filter(kept -> kept.status() != LoggedStage.Status.RUNNING)
-        .sorted(COSTLIEST_FIRST)
+        .sorted(LONGEST_FIRST)
         .skip(stagesToKeep)
         .toList()
         .forEach(cheap -> stages.remove(cheap.id()));
@@ -154,7 +154,7 @@ final class Replay {
         notes,
         stages.values().stream()
             .filter(stage -> !stage.tasks().isEmpty())
-            .sorted(COSTLIEST_FIRST)
+            .sorted(LONGEST_FIRST)
             .limit(stagesToKeep)
             .toList());
   }

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A join on equal keys, read from its line in a plan.
+ * A join on equal keys, read from its line in the operator tree.
  *
  * @param type as Spark spells it, such as {@code LeftOuter}
  */

@@ -13,7 +13,10 @@ import java.util.Optional;
  */
 public record Key(List<String> parts, Optional<Scan> scan, boolean exact) {
 
-  /** Traces a list of expressions, as a plan prints them, over the output of {@code input}. */
+  /**
+   * Traces a list of expressions, as the operator tree prints them, over the output of {@code
+   * input}.
+   */
   static Key trace(String expressions, Operator input) {
     return new KeyTracer(input).trace(expressions);
   }

@@ -15,12 +15,13 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Turns a key as a plan prints it back into SQL over a scan's columns: {@code k#62}, over {@code
- * Project [upper(trim(product id#26, None)) AS k#62]}, is {@code upper(trim(`product id`))}.
+ * Turns a key as the operator tree prints it back into SQL over a scan's columns: {@code k#62},
+ * over {@code Project [upper(trim(product id#26, None)) AS k#62]}, is {@code upper(trim(`product
+ * id`))}.
  *
- * <p>A plan's text is not SQL, and quotes nothing. So only forms that are known to read back are
- * translated. Of any other, only the columns are kept, which also keeps its literals, such as an
- * encryption key, out of the report.
+ * <p>An operator's text is not SQL, and quotes nothing. So only forms that are known to read back
+ * are translated. Of any other, only the columns are kept, which also keeps its literals, such as
+ * an encryption key, out of the report.
  */
 final class KeyTracer {
   private static final Pattern ID = Pattern.compile("#(\\d+)L?");
@@ -188,7 +189,7 @@ final class KeyTracer {
     return Optional.of(function + "(" + String.join(", ", arguments) + ")");
   }
 
-  /** A plan prints 0 and '0' alike, and Spark converts the number where it needs the string. */
+  /** The tree prints 0 and '0' alike, and Spark converts the number where it needs the string. */
   private static String literal(String text) {
     if (NUMBER.matcher(text).matches()) {
       return text;

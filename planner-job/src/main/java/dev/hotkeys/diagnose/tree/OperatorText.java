@@ -3,7 +3,7 @@ package dev.hotkeys.diagnose.tree;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Lists in the lines of a physical plan. */
+/** Splits the lists in an operator's line of text. */
 final class OperatorText {
   private OperatorText() {}
 

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
 
-/** What a plan's line says of a scan: its columns, its format, and its table or path. */
+/** What a scan's line in the operator tree says: its columns, its format, and its table or path. */
 public record Scan(Operator operator) {
   /** A day, as it stands in a path or a filter. */
   public static final Pattern DATE = Pattern.compile("(?<!\\d)\\d{4}-\\d{2}-\\d{2}(?!\\d)");
@@ -70,7 +70,9 @@ public record Scan(Operator operator) {
         .isPresent();
   }
 
-  /** A table format's scan calls itself Parquet, but its kind of file index gives it away. */
+  /**
+   * A table format's scan calls itself Parquet, so the format is taken from its kind of file index.
+   */
   public String format() {
     String index = StringUtils.substringBefore(operator.metadata("Location"), "(");
     if (index.contains("Hoodie")) {

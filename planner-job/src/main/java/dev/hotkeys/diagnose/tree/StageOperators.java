@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The part of a query's final plan that one stage ran, known by the metrics that its tasks report.
+ * The part of a query's final operator tree that one stage ran, known by the metrics that its tasks
+ * report.
  *
  * @param operators parents first, without the exchanges at either end
  */
@@ -37,7 +38,7 @@ public record StageOperators(
     List<Operator> all =
         (top.endsStage() ? top.children() : List.of(top))
             .stream().flatMap(first -> first.downTo(Operator::endsStage).stream()).toList();
-    // The plan under a cache that was already filled did not run.
+    // The operators under a cache that was already filled did not run.
     List<Operator> ran = new ArrayList<>();
     for (Operator operator : all) {
       boolean reached = ran.isEmpty() || operator.parent().filter(ran::contains).isPresent();

@@ -16,7 +16,7 @@ import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
 import java.time.LocalDate;
 
-/** The one JSON spelling of our records: snake-case names, ISO dates, unknown fields ignored. */
+/** The JSON form of our records: snake-case names, ISO dates, unknown fields ignored. */
 public final class PlanJson {
   private static final String TOTALS = "totals";
 
