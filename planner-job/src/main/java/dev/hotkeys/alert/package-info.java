@@ -1,0 +1,7 @@
+/**
+ * The alert rules: they judge a day's version against the days before it, and do no input or
+ * output.
+ *
+ * <p>May use: {@code dev.hotkeys.schema}, {@code dev.hotkeys.text}.
+ */
+package dev.hotkeys.alert;

@@ -1,0 +1,8 @@
+/**
+ * The demo: a small skewed join, planned and then run with and without its plan.
+ *
+ * <p>May use: {@code dev.hotkeys}, {@code dev.hotkeys.config}, {@code dev.hotkeys.metrics}, {@code
+ * dev.hotkeys.run}, {@code dev.hotkeys.schema}, {@code dev.hotkeys.text}, {@code
+ * dev.hotkeys.verify}.
+ */
+package dev.hotkeys.demo;

@@ -1,0 +1,8 @@
+/**
+ * Runs a query with rewrites on and off, and compares the rows and the cost.
+ *
+ * <p>May use: {@code dev.hotkeys}, {@code dev.hotkeys.internal.lookup}, {@code
+ * dev.hotkeys.internal.spark}, {@code dev.hotkeys.metrics}, {@code dev.hotkeys.source}, {@code
+ * dev.hotkeys.text}.
+ */
+package dev.hotkeys.verify;
