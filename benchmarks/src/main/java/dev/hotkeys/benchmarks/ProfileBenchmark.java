@@ -80,17 +80,26 @@ public final class ProfileBenchmark {
     System.out.printf(
         "%s Parquet rows, %s possible keys, 32%% %s; %s%n",
         Units.count(ROWS), Units.count(KEYS), UNKNOWN, Bench.platform(spark));
+    // After Spark starts, the JIT compiler competes with the tasks for several runs.
+    Bench.race(RUNS, contenders(KEY, ""));
     compare(KEY, "", quick ? Map.of() : otherMethods());
     compare(KEY, "payload_bytes >= 140", Map.of());
     compare("trim(product_id)", "", Map.of());
     compare("upper(product_id)", "", Map.of());
   }
 
+  private void compare(String key, String filter, Map<String, Runnable> others) {
+    Map<String, Timing> timings = Bench.race(RUNS, contenders(key, filter));
+    timings.putAll(Bench.race(3, others));
+    String reads = filter.isEmpty() ? KEY : "both columns and keep rows where " + filter;
+    System.out.printf("%nKey %s; all read %s%n%n%s", key, reads, table(timings, PLANNER));
+  }
+
   /**
    * The planner gets no setting but the key and the filter. It then measures each row's bytes from
    * its strings, and the only string here is the key's column, so it reads no further column.
    */
-  private void compare(String key, String filter, Map<String, Runnable> others) {
+  private Map<String, Runnable> contenders(String key, String filter) {
     Supplier<Dataset<Row>> rows = () -> filter.isEmpty() ? events() : events().where(filter);
     String settings =
         "key = \"%s\"".formatted(key)
@@ -100,11 +109,7 @@ public final class ProfileBenchmark {
     contenders.put("bare scan", () -> scan(rows.get(), key));
     contenders.put(PLANNER, () -> plan(settings, unknownRows));
     contenders.put(TOP_K, () -> approximateTop(rows.get(), key));
-    Map<String, Timing> timings = Bench.race(RUNS, contenders);
-    timings.putAll(Bench.race(3, others));
-    System.out.printf(
-        "%n%s (all read %s)%n%n%s",
-        settings, filter.isEmpty() ? KEY : "both columns", table(timings, PLANNER));
+    return contenders;
   }
 
   private Map<String, Runnable> otherMethods() {

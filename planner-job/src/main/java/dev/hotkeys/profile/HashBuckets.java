@@ -35,9 +35,7 @@ final class HashBuckets implements UntrackedBounds {
   /** The limits, packed like a bucket. They are brought up to date when a row exceeds them. */
   private long limits = GUARDS;
 
-  /**
-   * For a sketch of {@code capacity} keys, whose untracked keys toWeight at most {@code floors}.
-   */
+  /** For a sketch of {@code capacity} keys, whose untracked keys weigh at most {@code floors}. */
   HashBuckets(int capacity, long[] floors) {
     sums = new long[Integer.highestOneBit(2 * capacity)];
     shift = Long.numberOfLeadingZeros(sums.length - 1);
@@ -85,7 +83,7 @@ final class HashBuckets implements UntrackedBounds {
     return toWeight(field(sums[bucket(header)], weight), weight);
   }
 
-  /** The most that any untracked key can toWeight. */
+  /** The most that any untracked key can weigh. */
   long highest(int weight) {
     long highest = 0;
     for (long sum : sums) {
@@ -108,7 +106,7 @@ final class HashBuckets implements UntrackedBounds {
   private long fit(long amount, int weight) {
     while (steps(amount, stepBits[weight]) > MAX_STEPS) {
       stepBits[weight]++;
-      limits = GUARDS; // They were in the old steps.
+      limits = GUARDS; // The limits were counted in the old step.
       for (int bucket = 0; bucket < sums.length; bucket++) {
         raise(bucket, weight, -(field(sums[bucket], weight) / 2));
       }

@@ -76,7 +76,7 @@ final class ProfileScan {
     Optional<InputSample> picked = InputSample.of(units.sizes(), share, seed, units::tasksFor);
     if (picked.isEmpty()) {
       return countBecause(
-          "a sample takes at least %s files, splits or partitions, and would leave out rows"
+          "a sample takes at least %s files, splits or partitions, and would leave out none"
               .formatted(InputSample.MIN_UNITS));
     }
     InputSample sample = picked.get();
