@@ -61,7 +61,7 @@ public final class VersionFile {
     var options =
         HadoopReadOptions.builder(new Configuration(false)).usePageChecksumVerification().build();
     List<Map<String, Object>> rows = new ArrayList<>();
-    try (ParquetFileReader file = ParquetFileReader.open(new MemoryFile(content), options)) {
+    try (ParquetFileReader file = ParquetFileReader.open(inMemory(content), options)) {
       MessageType schema = file.getFileMetaData().getSchema();
       MessageColumnIO columns = new ColumnIOFactory().getColumnIO(schema);
       for (PageReadStore pages; (pages = file.readNextRowGroup()) != null; ) {
@@ -85,26 +85,28 @@ public final class VersionFile {
     return row;
   }
 
-  private record MemoryFile(byte[] content) implements InputFile {
-    @Override
-    public long getLength() {
-      return content.length;
-    }
+  private static InputFile inMemory(byte[] content) {
+    return new InputFile() {
+      @Override
+      public long getLength() {
+        return content.length;
+      }
 
-    @Override
-    public SeekableInputStream newStream() {
-      var channel = new SeekableInMemoryByteChannel(content);
-      return new DelegatingSeekableInputStream(Channels.newInputStream(channel)) {
-        @Override
-        public long getPos() throws IOException {
-          return channel.position();
-        }
+      @Override
+      public SeekableInputStream newStream() {
+        var channel = new SeekableInMemoryByteChannel(content);
+        return new DelegatingSeekableInputStream(Channels.newInputStream(channel)) {
+          @Override
+          public long getPos() throws IOException {
+            return channel.position();
+          }
 
-        @Override
-        public void seek(long position) throws IOException {
-          channel.position(position);
-        }
-      };
-    }
+          @Override
+          public void seek(long position) throws IOException {
+            channel.position(position);
+          }
+        };
+      }
+    };
   }
 }
