@@ -148,6 +148,12 @@
                   <version>4.0.0</version>
                   <outputDirectory>${test.jars}/delta</outputDirectory>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-spark-runtime-4.0_2.13</artifactId>
+                  <version>1.12.0</version>
+                  <outputDirectory>${test.jars}/iceberg</outputDirectory>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

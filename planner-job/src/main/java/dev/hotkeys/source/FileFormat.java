@@ -6,7 +6,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -21,10 +20,6 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
  */
 record FileFormat(String name, Map<String, String> options) {
   private static final String STRICT = "FAILFAST";
-
-  /** The name of an Iceberg table's metadata file, as a Hadoop table or a catalog writes it. */
-  private static final Pattern ICEBERG_METADATA =
-      Pattern.compile("(v\\d+|\\d+-[\\p{XDigit}-]{36})(\\.gz)?\\.metadata\\.json(\\.gz)?");
 
   static FileFormat named(String name) {
     return switch (name.toLowerCase(Locale.ROOT)) {
@@ -91,8 +86,7 @@ record FileFormat(String name, Map<String, String> options) {
     if (files.hasFolder(folder, ".hoodie")) {
       return Optional.of(named("hudi"));
     }
-    return files.hasFolder(folder, "metadata")
-            && files.hasFile(new Path(folder, "metadata"), ICEBERG_METADATA)
+    return new IcebergFolder(files, folder).isTable()
         ? Optional.of(named("iceberg"))
         : Optional.empty();
   }

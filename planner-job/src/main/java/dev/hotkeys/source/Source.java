@@ -200,6 +200,9 @@ public final class Source {
     FileFormat format =
         (known.isPresent() ? known.get() : FileFormat.infer(files, path, some.get(0).getPath()))
             .with(options);
+    if (format.name().equalsIgnoreCase("iceberg")) {
+      new IcebergFolder(files, new Path(path.text())).prepare(spark, path);
+    }
     if (!format.isText() || some.isEmpty()) {
       return Optional.of(new Opened(format.reader(spark, settings.schema()).load(path.text())));
     }

@@ -38,17 +38,20 @@ class FormatsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "_delta_log/00000000000000000000.json, delta",
-    ".hoodie/hoodie.properties, hudi",
-    "metadata/v1.metadata.json, iceberg",
-    "metadata/00000-9c12d441-03fe-4693-9a96-a0705ddf69c1.gz.metadata.json, iceberg"
-  })
-  void aTablesFilesAreNeverTakenForPlainParquet(String marker, String format) throws IOException {
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "_delta_log/00000000000000000000.json | delta | data source: delta.*--jars",
+        ".hoodie/hoodie.properties | hudi | data source: hudi.*--jars",
+        "metadata/v1.metadata.json | iceberg | data source: iceberg.*--jars",
+        "metadata/00000-9c12d441-03fe-4693-9a96-a0705ddf69c1.gz.metadata.json | iceberg | only its catalog"
+      })
+  void aTablesFilesAreNeverTakenForPlainParquet(String marker, String format, String message)
+      throws IOException {
     write("table/" + marker, "{}");
     write("table/data/n=1/a.parquet", "x");
     assertThat(refusal("key = id, source.path = " + quoted(folder + "/table")))
-        .contains("data source: " + format, "--jars");
+        .containsPattern(message);
     for (String part :
         List.of("", "/table/data", "/table/data/n=1/a.parquet", "/table/*/*/*.parquet")) {
       assertThat(refusal("key = id, source.path = " + quoted(folder + part)))

@@ -29,7 +29,10 @@ public final class PlannerProcess {
     return this;
   }
 
-  /** Puts jars that the build copied ahead of ours: {@code hudi} or {@code delta} (Spark 4.0). */
+  /**
+   * Puts jars that the build copied ahead of ours: {@code hudi}, or for Spark 4.0 {@code delta} or
+   * {@code iceberg}.
+   */
   public PlannerProcess jars(String purpose) {
     classpath.add(Path.of(System.getProperty("test.jars"), purpose) + File.separator + "*");
     return this;
