@@ -134,7 +134,7 @@ final class PlanBuilder {
         date,
         VersionId.VERSION_FORMAT.format(published),
         null,
-        new Input("made up", path, table, parts, List.of(), null),
+        new Input("made up", path, table, null, parts, List.of(), null),
         new Totals(1_000_000, 1_000_000, 1_000_000, 0, 0, 0, 0, 0),
         null,
         new Policy(TARGET, TARGET, new Policy.Caps(1000, 256, 1L << 30), 3),

@@ -47,6 +47,7 @@ record CheckedPlan(PlanSettings settings, Source source, Optional<Source> partne
         source.description(),
         source.path(),
         source.table(day),
+        source.location(rows),
         settings.side().key().stream().map(part -> KeyLineage.describe(rows, part.text())).toList(),
         settings.unknownValues(),
         null);

@@ -39,6 +39,7 @@ record ProfiledDay(CheckedPlan plan, LocalDate day, Input input, SideProfile pro
                 input.description(),
                 input.path(),
                 input.table(),
+                input.location(),
                 IntStream.range(0, input.key().size())
                     .mapToObj(position -> withUnknownTexts(position, verdict.keys()))
                     .toList(),

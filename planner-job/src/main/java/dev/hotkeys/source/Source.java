@@ -10,6 +10,7 @@ import dev.hotkeys.internal.format.DatePlaceholder;
 import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.ScanIdentity;
 import dev.hotkeys.internal.spark.SparkVersions;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -32,7 +33,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.types.BooleanType;
 import org.jspecify.annotations.Nullable;
 
@@ -121,6 +124,17 @@ public final class Source {
       name = String.join(".", parts);
     }
     return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** The folder of the table that gave these rows; null for a view, and for other sources. */
+  public @Nullable String location(Dataset<Row> rows) {
+    LogicalPlan plan = rows.queryExecution().analyzed();
+    if (settings.kind() != Kind.TABLE || plan.exists(View.class::isInstance)) {
+      return null;
+    }
+    return ScanIdentity.tableLocation(plan.collectLeaves().head())
+        .map(folder -> Secrets.redact(folder.toString()))
+        .orElse(null);
   }
 
   /** Turns a failure to open or scan this source into an error with a cause and a remedy. */

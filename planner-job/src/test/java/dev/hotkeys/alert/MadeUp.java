@@ -100,7 +100,7 @@ public final class MadeUp {
         START.plusDays(day),
         "",
         null,
-        new Input("table events", null, "events", List.of(part), List.of("UNKNOWN"), sample),
+        new Input("table events", null, "events", null, List.of(part), List.of("UNKNOWN"), sample),
         totals,
         partner,
         new Policy(limits, new Load(10_000, 1_000_000, 100_000), new Policy.Caps(9, 256, 999), 3),

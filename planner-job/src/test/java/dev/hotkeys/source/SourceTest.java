@@ -123,12 +123,15 @@ class SourceTest {
   }
 
   @Test
-  void aCatalogTableIsRecordedByItsFullName() {
+  void aCatalogTableIsRecordedByItsFullNameAndItsLocation() {
     TestSpark.shared().sql("CREATE TABLE Source_Test USING parquet AS SELECT 'a' Raw");
     try {
       Input input = plan("source.table = SOURCE_test, key = \"upper(raw)\"").input();
       assertThat(input.table()).isEqualTo("spark_catalog.default.source_test");
       assertThat(input.path()).isNull();
+      assertThat(input.location()).startsWith("file:/").endsWith("/source_test");
+      TestSpark.shared().sql("CREATE VIEW source_view AS SELECT * FROM source_test");
+      assertThat(plan("source.table = source_view, key = raw").input().location()).isNull();
       assertThat(input.key())
           .containsExactly(new Input.KeyPart("upper(raw)", "string", "upper(raw)", List.of("raw")));
       for (String command :
@@ -137,6 +140,7 @@ class SourceTest {
       }
       assertThat(TestSpark.shared().table("source_test").count()).isEqualTo(1);
     } finally {
+      TestSpark.shared().sql("DROP VIEW IF EXISTS source_view");
       TestSpark.shared().sql("DROP TABLE source_test");
     }
   }

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param description the source in words, with no secret in it
  * @param path the qualified path, which may hold {@code {date}} or a glob; null for other sources
  * @param table the catalog table's qualified name, in lower case; null for other sources
+ * @param location the folder of that table; null for a view, and for other sources
  * @param sample null if every row was read
  */
 public record Input(
     String description,
     @Nullable String path,
     @Nullable String table,
+    @Nullable String location,
     List<KeyPart> key,
     List<String> unknownValues,
     @Nullable Sample sample) {

@@ -132,6 +132,7 @@ class FormatTest {
             "events",
             "file:/data",
             "events",
+            "file:/events",
             List.of(part),
             List.of("?"),
             new Input.Sample(0.1, 0.95)),

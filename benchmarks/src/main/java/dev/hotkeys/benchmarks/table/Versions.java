@@ -33,7 +33,7 @@ public final class Versions {
         date,
         "",
         null,
-        new Input("table events", null, "events", List.of(part), List.of("UNKNOWN"), null),
+        new Input("table events", null, "events", null, List.of(part), List.of("UNKNOWN"), null),
         new Totals(1_000_000, 9_000_000_000L, 2_000_000, 7, 70, 320, 3200, 1),
         new Partner("table products", 500, 5000, new Partner.Duplicates(2, 3)),
         new Policy(thresholds, new Load(400, 500, 600), new Policy.Caps(1000, 256, 1 << 30), 3),

@@ -114,6 +114,7 @@ public final class SqlLiterals {
             inDescription(input.description()),
             input.path(),
             input.table(),
+            input.location(),
             input.key().stream().map(SqlLiterals::inKey).toList(),
             input.unknownValues(),
             input.sample()),

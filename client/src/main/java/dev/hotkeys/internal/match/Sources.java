@@ -1,7 +1,7 @@
 package dev.hotkeys.internal.match;
 
 import dev.hotkeys.internal.format.DatePlaceholder;
-import dev.hotkeys.internal.spark.Leaves;
+import dev.hotkeys.internal.spark.ScanIdentity;
 import dev.hotkeys.schema.Input;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -10,20 +10,19 @@ import org.apache.hadoop.fs.GlobPattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** Whether a scan reads what a plan profiled, on any date. */
+/** Whether a scan reads what a plan profiled, on any date, by its name or by its path. */
 final class Sources {
   private static final Pattern FIELD = Pattern.compile("'([^']*)'|[A-Za-z]+");
 
   private Sources() {}
 
   static boolean isSourceOf(LogicalPlan leaf, Input plan) {
-    String table = plan.table();
-    String path = plan.path();
-    if (table != null) {
-      return Leaves.tableName(leaf).filter(table::equals).isPresent();
-    }
-    List<Path> roots = Leaves.rootPaths(leaf);
-    return path != null && !roots.isEmpty() && roots.stream().allMatch(root -> overlap(root, path));
+    String path = plan.table() == null ? plan.path() : plan.location();
+    List<Path> roots = ScanIdentity.rootPaths(leaf);
+    return ScanIdentity.tableName(leaf).filter(name -> name.equals(plan.table())).isPresent()
+        || (path != null
+            && !roots.isEmpty()
+            && roots.stream().allMatch(root -> overlap(root, path)));
   }
 
   /**
@@ -31,8 +30,11 @@ final class Sources {
    * where the rest of that path only picks a date, a partition or files.
    */
   private static boolean overlap(Path root, String pattern) {
-    List<String> scanned = segments(root.toString());
-    List<String> profiled = segments(DatePlaceholder.replace(pattern, Sources::anyDate));
+    String glob = DatePlaceholder.replace(pattern, Sources::anyDate);
+    // Iceberg keeps a location as it was typed, which may be without its file system.
+    boolean qualified = !root.toString().startsWith("/") && !glob.startsWith("/");
+    List<String> scanned = segments(root.toString(), qualified);
+    List<String> profiled = segments(glob, qualified);
     for (int i = 0; i < profiled.size(); i++) {
       String wanted = profiled.get(i);
       boolean agrees =
@@ -62,7 +64,12 @@ final class Sources {
     }
   }
 
-  private static List<String> segments(String path) {
-    return List.of(path.split("/+", 0));
+  private static List<String> segments(String path, boolean withFileSystem) {
+    // Iceberg's catalogs say s3 where Hadoop says s3a.
+    String compared =
+        withFileSystem
+            ? path.replaceFirst("^s3[an]:", "s3:")
+            : path.replaceFirst("^[\\w+.-]+:(//[^/]*)?", "");
+    return List.of(compared.split("/+", 0));
   }
 }

@@ -1,10 +1,6 @@
 package dev.hotkeys.internal.spark;
 
-import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
@@ -17,7 +13,6 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.FileScan;
 import org.apache.spark.sql.execution.datasources.v2.orc.OrcScan;
@@ -26,31 +21,6 @@ import org.apache.spark.sql.execution.datasources.v2.parquet.ParquetScan;
 /** What is known about the scans at the bottom of a plan. */
 public final class Leaves {
   private Leaves() {}
-
-  /** The catalog table that the leaf reads, fully qualified and in lower case. */
-  public static Optional<String> tableName(LogicalPlan leaf) {
-    Optional<String> name = Optional.empty();
-    if (leaf instanceof LogicalRelation relation) {
-      name =
-          Scala.optional(relation.catalogTable()).map(table -> table.identifier().unquotedString());
-    } else if (leaf instanceof HiveTableRelation hive) {
-      name = Optional.of(hive.tableMeta().identifier().unquotedString());
-    } else if (leaf instanceof DataSourceV2ScanRelation scan) {
-      DataSourceV2Relation relation = scan.relation();
-      name =
-          Scala.optional(relation.catalog())
-              .flatMap(
-                  catalog ->
-                      Scala.optional(relation.identifier())
-                          .map(table -> catalog.name() + "." + table));
-    }
-    return name.map(text -> text.toLowerCase(Locale.ROOT));
-  }
-
-  /** The folders or files that the leaf was asked to read. */
-  public static List<Path> rootPaths(LogicalPlan leaf) {
-    return files(leaf).map(index -> Scala.<Path>list(index.rootPaths())).orElse(List.of());
-  }
 
   /** The optimized query behind a cached dataset. */
   public static Optional<LogicalPlan> cachedQuery(LogicalPlan leaf) {
@@ -115,7 +85,7 @@ public final class Leaves {
         .isPresent();
   }
 
-  private static Optional<FileIndex> files(LogicalPlan leaf) {
+  static Optional<FileIndex> files(LogicalPlan leaf) {
     return leaf instanceof DataSourceV2ScanRelation relation
             && relation.scan() instanceof FileScan scan
         ? Optional.of(scan.fileIndex())
