@@ -2,7 +2,6 @@ package dev.hotkeys.source;
 
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
-import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import java.io.StringReader;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +26,6 @@ record CsvHead(String text, String delimiter, List<String[]> rows) {
     settings.getFormat().setLineSeparator("\n");
     String normalized =
         text.replaceAll(Pattern.quote(options.getOrDefault("lineSep", "\r\n")) + "|\r", "\n");
-    settings.setUnescapedQuoteHandling(UnescapedQuoteHandling.STOP_AT_DELIMITER);
     settings.setNullValue("");
     String first =
         normalized

@@ -13,6 +13,7 @@ import static org.apache.spark.sql.functions.trim;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import com.univocity.parsers.common.TextParsingException;
 import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.Arrays;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class CsvReader {
   CsvReader(TextInput files, FileFormat format) {
     this.files = files;
     this.format = format;
-    head = CsvHead.parse(files.head(format), format.options());
+    head = parse(files.head(format), format);
     namedByHeader =
         format.isOn("header") && files.schema().isEmpty() && !format.isOn("inferSchema");
     // Spark compares the first rows of several files, which must therefore be their headers.
@@ -77,7 +78,7 @@ final class CsvReader {
   Dataset<Row> read() {
     SparkSession spark = files.spark();
     FileFormat dialect = dialect();
-    String[] header = header(CsvHead.parse(head.text(), dialect.options()));
+    String[] header = header(parse(head.text(), dialect));
     var reader = dialect.reader(spark, files.schema()).format(CSVFileFormat.class.getName());
     // Any schema keeps Spark from starting a job to find the header.
     Dataset<Row> listed = (namedByHeader ? reader.schema("_ STRING") : reader).load(files.path());
@@ -103,6 +104,14 @@ final class CsvReader {
             Arrays.stream(rows.drop(MALFORMED).schema().fields())
                 .map(field -> value(field, field.equals(last)).as(field.name().strip()))
                 .toArray(Column[]::new));
+  }
+
+  private CsvHead parse(String text, FileFormat dialect) {
+    try {
+      return CsvHead.parse(text, dialect.options());
+    } catch (TextParsingException e) {
+      throw files.failure(e);
+    }
   }
 
   private String[] header(CsvHead parsed) {

@@ -3,10 +3,10 @@ package dev.hotkeys.source;
 import dev.hotkeys.config.Setting;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.SparkSession;
@@ -38,8 +38,13 @@ record TextInput(
       String text = new String(in.readNBytes(HEAD_BYTES), Charset.forName(encoding));
       return StringUtils.removeStart(text, "\uFEFF");
     } catch (IOException e) {
-      // A message shows the root cause, which has to name the file.
-      throw new UncheckedIOException(new IOException("in " + sample.getPath() + ": " + e));
+      throw failure(e);
     }
+  }
+
+  /** A failure to read the head. A message shows the root cause, which has to name the file. */
+  RuntimeException failure(Exception e) {
+    return new IllegalStateException(
+        "in " + sample.getPath() + ": " + ExceptionUtils.getMessage(e));
   }
 }

@@ -163,6 +163,13 @@ class TextFilesTest {
   }
 
   @Test
+  void aDamagedArchiveIsNamed() throws IOException {
+    write("in/a.csv.gz", "id,n~1,2");
+    assertThat(refusal("source.path = " + quoted(folder + "/in"), KEY))
+        .contains("a.csv.gz: ", "damaged file");
+  }
+
+  @Test
   void aMisspelledModeDoesNotLetBadRowsThrough() throws IOException {
     assertThat(refusal(write("a.csv", "n,id~1"), "source.options.mode = failfats", KEY))
         .contains("mode cannot be failfats");
