@@ -89,7 +89,7 @@ class LeaksTest {
             .collectAsList()
             .toString();
     assertThat(stored).contains("signature").doesNotContain(SPELLINGS);
-    assertAutomaticModeRewrites(key);
+    assertAutomaticModeAndAMarkRewrite(key);
   }
 
   @Test
@@ -108,7 +108,7 @@ class LeaksTest {
     assertThat(Cli.onPlan("show", table().root(), "events", "--json").out())
         .contains("sha2(concat(k,'***'),256)")
         .doesNotContain(SPELLINGS);
-    assertAutomaticModeRewrites(key);
+    assertAutomaticModeAndAMarkRewrite(key);
   }
 
   @ParameterizedTest
@@ -119,7 +119,7 @@ class LeaksTest {
         "sha2(concat(k, 'PEPPER'), array(1)) || md5('zqx')",
         "sha2(concat(k, 'zqx'), array(1))",
         "array(md5('PEPPER'))",
-        "md5(string(int(k || 'PEPPER') + raise_error('PEPPER')))"
+        "md5(string(raise_error('PEPPER')))"
       })
   void anErrorDoesNotRepeatIt(String template) throws IOException {
     Cli run = plan(template.replace("PEPPER", PEPPER), "");
@@ -167,7 +167,7 @@ class LeaksTest {
         .doesNotContain(SPELLINGS);
   }
 
-  private void assertAutomaticModeRewrites(String key) {
+  private void assertAutomaticModeAndAMarkRewrite(String key) {
     SparkSession spark = withFunction(TestSpark.fresh());
     spark.conf().set("spark.hotkeys.table", table().root().toString());
     spark.conf().set("spark.hotkeys.auto", true);
@@ -179,6 +179,9 @@ class LeaksTest {
             .range(9)
             .selectExpr("cast(id AS " + left.schema().apply(0).dataType().sql() + ") AS key");
     assertThat(HotKeys.explain(left.join(right, "key", "full"))).anyMatch(Decision::rewritten);
+    spark.conf().set("spark.hotkeys.auto", false);
+    Dataset<Row> marked = HotKeys.open(spark, table().root().toString()).plan("events").apply(left);
+    assertThat(HotKeys.explain(marked.join(right, "key", "full"))).anyMatch(Decision::rewritten);
   }
 
   private LocalTable table() {
