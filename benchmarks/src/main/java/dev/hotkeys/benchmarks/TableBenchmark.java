@@ -66,7 +66,7 @@ public final class TableBenchmark {
     } finally {
       FileUtils.deleteDirectory(folder.toFile());
     }
-    figures.add("target", "2,000 ms", "2,000 ms", "300 ms");
+    figures.add("target", "2,000 ms", "2,000 ms", "1,000 ms");
     System.out.printf(
         "A plan of %s keys; medians of %d JVMs%n%s", Units.count(KEYS), RUNS, figures);
   }

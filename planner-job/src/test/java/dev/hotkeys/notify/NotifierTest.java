@@ -209,6 +209,19 @@ class NotifierTest {
         .contains("hotkeys_last_run_success{plan=\"events\",job=\"other\"}");
   }
 
+  @Test
+  void theStateThatFormatOneTablesHoldIsRead() throws IOException {
+    Path files = Files.createDirectories(folder.resolve(".hoodie/hotkeys/alerts/events"));
+    Files.writeString(
+        files.resolve("1.json"),
+        """
+        {"sequence": 1, "ledger": {"pending": [], "rules": {"unknown-share":
+          {"date": "2026-01-05", "alert": null, "since": "2026-01-05", "told": "error"}}}}
+        """);
+    night(1, share(0.01));
+    assertThat(receiver.heard()).containsExactly("recovered unknown-share 2026-01-06");
+  }
+
   private void night(int day, MadeUp version) {
     DayAlerts judged = past.judge(version.on(day));
     new Notifier(PlanTable.open(HADOOP, folder.toString()))
