@@ -71,7 +71,7 @@ def lose_an_executor(spark):
     source = context.parallelize(stored.collect(), 8).mapPartitions(in_new_order)
     events = spark.createDataFrame(source, stored.schema)
     joined = events.hint("hot_keys", "events_by_product").join(products, "product_id", "full")
-    assert "hotkey_scatter" in joined._jdf.queryExecution().executedPlan().toString()
+    assert "hotkey_salt_by" in joined._jdf.queryExecution().executedPlan().toString()
 
     result = joined.rdd
     tasks = list(range(result.getNumPartitions()))

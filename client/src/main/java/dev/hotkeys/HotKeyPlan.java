@@ -5,6 +5,7 @@ import dev.hotkeys.internal.match.Installation;
 import dev.hotkeys.internal.match.Marker;
 import dev.hotkeys.internal.rewrite.SaltColumn;
 import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.internal.spark.SparkVersions;
 import dev.hotkeys.schema.Input.KeyPart;
@@ -95,9 +96,15 @@ public final class HotKeyPlan {
    * has the same rows and columns, and so does every query built on it.
    */
   public <T> Dataset<T> apply(Dataset<T> skewed) {
-    Installation.ensure(skewed.sparkSession());
-    Marker marker = Marker.of(found.plan(), skewed.queryExecution().analyzed(), () -> found);
-    return skewed.filter(SparkVersions.column(marker.condition()));
+    return Guard.orPlain(
+        skewed.sparkSession(),
+        "marking the input",
+        () -> {
+          Installation.ensure(skewed.sparkSession());
+          Marker marker = Marker.of(found.plan(), skewed.queryExecution().analyzed(), () -> found);
+          return skewed.filter(SparkVersions.column(marker.condition()));
+        },
+        () -> skewed);
   }
 
   /**

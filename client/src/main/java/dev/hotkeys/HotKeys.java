@@ -4,7 +4,7 @@ import dev.hotkeys.internal.lookup.LookupResult;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.internal.lookup.SessionSettings;
 import dev.hotkeys.internal.lookup.VersionSelector;
-import dev.hotkeys.internal.match.Notes;
+import dev.hotkeys.internal.match.Note;
 import dev.hotkeys.schema.PlanVersion;
 import java.time.LocalDate;
 import java.util.List;
@@ -54,7 +54,16 @@ public final class HotKeys {
 
   /** What plans did to each join and window of {@code query}, or why they did nothing. */
   public static List<Decision> explain(Dataset<?> query) {
-    return Notes.in(query.queryExecution().optimizedPlan());
+    return Note.in(query.queryExecution().optimizedPlan()).stream()
+        .map(
+            note ->
+                new Decision(
+                    note.plan(),
+                    note.version(),
+                    note.operator(),
+                    note.rewritten(),
+                    note.explanation().full()))
+        .toList();
   }
 
   private HotKeyPlan find(String name, Function<PlanTable, PlanVersion> lookup) {

@@ -1,7 +1,9 @@
 package dev.hotkeys;
 
 import dev.hotkeys.internal.match.HintResolution;
+import dev.hotkeys.internal.spark.Linkage;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.slf4j.LoggerFactory;
 import scala.Function1;
 import scala.runtime.BoxedUnit;
 
@@ -9,7 +11,16 @@ import scala.runtime.BoxedUnit;
 public final class HotKeysExtension implements Function1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    extensions.injectResolutionRule(HintResolution::new);
+    try {
+      // Spark builds the rule for each session, where a link error would fail every query.
+      Linkage.check(HintResolution.class);
+      extensions.injectResolutionRule(HintResolution::new);
+    } catch (LinkageError e) {
+      LoggerFactory.getLogger(HotKeysExtension.class)
+          .warn(
+              "Running as plain Spark, because this build of hotkeys does not fit it: {}",
+              e.toString());
+    }
     return BoxedUnit.UNIT;
   }
 }

@@ -5,7 +5,7 @@ import static dev.hotkeys.Oracle.rewritten;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.internal.spark.StepExec;
+import dev.hotkeys.internal.exec.StepExec;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -101,7 +101,7 @@ class BundledShuffleTest {
   void planCanBeWrittenAsJson() {
     var execution = plan.plan().apply(events).join(products, expr("k = p")).queryExecution();
     assertThat(List.of(execution.optimizedPlan().toJSON(), execution.sparkPlan().toJSON()))
-        .allMatch(json -> json.contains("dev.hotkeys.internal.spark.Step"));
+        .allMatch(json -> json.contains("dev.hotkeys.internal.exec.Step"));
   }
 
   private List<StepExec> bundledSides(Dataset<Row> rows) {

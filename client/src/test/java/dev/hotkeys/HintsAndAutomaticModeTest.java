@@ -39,7 +39,12 @@ class HintsAndAutomaticModeTest {
     products = spark.range(35, 45).selectExpr("string(id) k", "id w");
     events.createOrReplaceTempView("events");
     products.createOrReplaceTempView("products");
-    version = PlanBuilder.on("k string").named("by_product").hot(4, "UNKNOWN").writeTo(table);
+    version =
+        PlanBuilder.on("k string")
+            .named("by_product")
+            .unknown("UNKNOWN")
+            .hot(4, "UNKNOWN")
+            .writeTo(table);
   }
 
   @Test

@@ -7,10 +7,12 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.FormattedMode$;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -110,7 +112,7 @@ class JoinRowsTest {
             nulls,
             hot -> hot.join(products, expr("k = p"), "full"));
     assertThat(strategy(joined)).contains("spread with no copies");
-    assertThat(Oracle.rowsPerTask(joined)).hasSize(4).allMatch(rows -> rows >= 100 && rows < 112);
+    Oracle.assertShared(joined, 4, 11);
   }
 
   @Test
@@ -133,6 +135,70 @@ class JoinRowsTest {
         pairs,
         events.withColumn("j", expr("if(v % 2 = 0, 'a', null)")),
         hot -> hot.join(right, expr(condition), "full"));
+  }
+
+  /** The hash join of Spark 3.5.0 to 3.5.6 and 4.0.0 keeps only one of these right rows. */
+  @ParameterizedTest
+  @ValueSource(strings = {"semi", "anti"})
+  void conditionReadsTheColumnOfARightKey(String type) {
+    Dataset<Row> right = spark.range(0, 30, 1, 1).selectExpr("id q");
+    rewritten(
+        plan,
+        events,
+        hot ->
+            hot.join(right, expr("k = q div 10 and v % 10 <= q % 10 and v % 10 >= q % 10"), type));
+  }
+
+  /**
+   * The hash join of Spark 3.5.0 to 3.5.2 gives up on a row whose first match fails the condition.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"left", "right"})
+  void outerSideIsBuiltWithoutGeneratedCode(String type) {
+    spark.conf().set("spark.sql.codegen.wholeStage", "false");
+    for (String condition : List.of("k = p and w > 9", "k = p and w < 50")) {
+      rewritten(
+          plan,
+          events,
+          hot ->
+              type.equals("left")
+                  ? products.join(hot, expr(condition + " + v % 2"), type)
+                  : hot.join(products, expr(condition + " + v % 2"), type));
+    }
+  }
+
+  @Test
+  void planWithNoHotKeyIsNotCreditedWithAnothersRewrite() {
+    HotKeyPlan empty = PlanBuilder.on("k bigint").named("empty").plan();
+    Dataset<Row> joined = empty.apply(plan.plan().apply(events)).join(products, expr("k = p"));
+    assertThat(HotKeys.explain(joined))
+        .filteredOn(Decision::rewritten)
+        .extracting(Decision::plan)
+        .containsExactly("events");
+    assertThat(strategy(joined)).contains("the plan has no hot key");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "portable"})
+  void onlyNullAndUnknownKeysReachLogsAndSparksPlans(String level) {
+    spark.conf().set("spark.hotkeys.level", level);
+    PlanBuilder people =
+        PlanBuilder.on("k string")
+            .unknown("n/a")
+            .hot(4, "ada@example.com")
+            .hot(2, "n/a")
+            .hotNull(2);
+    Dataset<Row> rows = events.selectExpr("string(k) k");
+    Dataset<Row> joined =
+        people.plan().apply(rows).join(products.selectExpr("string(p) p"), expr("k = p"), "full");
+    List<String> log = Logs.during(joined::collectAsList);
+    Dataset<Row> salts = rows.select(people.plan().saltColumn(rows, col("k")));
+    String formatted = joined.queryExecution().explainString(FormattedMode$.MODULE$);
+    for (String text :
+        List.of(log.toString(), Oracle.explain(joined) + Oracle.explain(salts), formatted)) {
+      assertThat(text).contains("hot key 1 x4, 'n/a' x2", "NULL x2").doesNotContain("ada@");
+    }
+    assertThat(strategy(joined)).contains("'ada@example.com' x4");
   }
 
   @Test
@@ -173,8 +239,8 @@ class JoinRowsTest {
   @Test
   void awkwardColumnNames() {
     Dataset<Row> left =
-        events.selectExpr("k `a.b`", "v salt", "v hotkey_ticket", "v + 1 v", "v + 2 v");
-    Dataset<Row> right = products.selectExpr("p `a.b`", "w salt", "w hotkey_slot");
+        events.selectExpr("k `a.b`", "v salt", "v hotkey_salt", "v + 1 v", "v + 2 v");
+    Dataset<Row> right = products.selectExpr("p `a.b`", "w salt", "w hotkey_index");
     rewritten(plan, left, hot -> hot.join(right, new String[] {"a.b"}, "full"));
   }
 

@@ -7,7 +7,7 @@ import static dev.hotkeys.Oracle.strategy;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hotkeys.internal.spark.StepExec;
+import dev.hotkeys.internal.exec.StepExec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +81,7 @@ class JoinStrategyTest {
     assertThat(operators(joined, SortMergeJoinExec.class))
         .singleElement()
         .asString()
-        .contains("row_by_row");
+        .contains("hll_sketch_estimate");
     assertThat(operators(joined, ShuffledHashJoinExec.class)).isEmpty();
     // The broadcast was empty, so adaptive execution dropped it.
     assertThat(operators(joined, BroadcastHashJoinExec.class)).isEmpty();

@@ -93,8 +93,7 @@ class KeyEqualityTest {
     Dataset<Row> partner = side("p", right).where("id < 6");
     Dataset<Row> joined =
         rewritten(plan, side("k", left), hot -> hot.join(partner, expr(condition), "left"));
-    var sizes = Oracle.rowsPerTask(joined);
-    assertThat(sizes).hasSize(4).containsOnly(sizes.get(0));
+    Oracle.assertShared(joined, 4, 0);
   }
 
   private Dataset<Row> side(String name, String values) {

@@ -12,11 +12,19 @@ final class Logs {
   private Logs() {}
 
   static List<String> during(Runnable action) {
+    return capture(Level.INFO, action);
+  }
+
+  static List<String> warningsDuring(Runnable action) {
+    return capture(Level.WARN, action);
+  }
+
+  private static List<String> capture(Level level, Runnable action) {
     StringWriter text = new StringWriter();
     WriterAppender appender = WriterAppender.newBuilder().setName("test").setTarget(text).build();
     appender.start();
-    LoggerConfig logger = new LoggerConfig("dev.hotkeys", Level.INFO, false);
-    logger.addAppender(appender, Level.INFO, null);
+    LoggerConfig logger = new LoggerConfig("dev.hotkeys", level, false);
+    logger.addAppender(appender, level, null);
     LoggerContext context = LoggerContext.getContext(false);
     context.getConfiguration().addLogger("dev.hotkeys", logger);
     context.updateLoggers();

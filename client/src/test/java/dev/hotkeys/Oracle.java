@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hotkeys.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -29,6 +30,9 @@ final class Oracle {
   static Dataset<Row> rewritten(Dataset<Row> marked, Dataset<Row> plain) {
     assertThat(HotKeys.explain(marked)).isNotEmpty().allMatch(Decision::rewritten);
     assertThat(explain(marked)).contains("hotkey");
+    if (Sessions.lackTheJar()) {
+      assertThat(strategy(marked)).contains("portable level, because the executors lack");
+    }
     assertSame(marked, plain);
     return marked;
   }
@@ -78,6 +82,21 @@ final class Oracle {
   /** How many rows each task of the last stage puts out. */
   static List<Integer> rowsPerTask(Dataset<Row> query) {
     return query.javaRDD().glom().map(List::size).collect();
+  }
+
+  /**
+   * Checks that {@code tasks} tasks share the output: evenly or, where rows cannot take turns,
+   * roughly.
+   */
+  static void assertShared(Dataset<Row> query, int tasks, int slack) {
+    List<Integer> sizes = rowsPerTask(query);
+    int spread = Collections.max(sizes) - Collections.min(sizes);
+    assertThat(sizes).hasSize(tasks).doesNotContain(0);
+    assertThat(spread)
+        .isLessThanOrEqualTo(
+            Sessions.lackTheJar()
+                ? 2 * sizes.stream().mapToInt(size -> size).sum() / tasks
+                : slack);
   }
 
   static List<String> texts(List<Row> rows) {

@@ -40,6 +40,7 @@ final class PlanBuilder {
   private String name = "events";
   private LocalDate date = LocalDate.of(2026, 7, 17);
   private Instant published = Instant.now();
+  private List<String> unknown = List.of();
   private String path;
   private String table;
   private long rowsPerKey = 10;
@@ -62,6 +63,11 @@ final class PlanBuilder {
 
   PlanBuilder named(String plan) {
     name = plan;
+    return this;
+  }
+
+  PlanBuilder unknown(String value) {
+    unknown = List.of(value);
     return this;
   }
 
@@ -134,7 +140,7 @@ final class PlanBuilder {
         date,
         VersionId.VERSION_FORMAT.format(published),
         null,
-        new Input("made up", path, table, null, parts, List.of(), null),
+        new Input("made up", path, table, null, parts, unknown, null),
         new Totals(1_000_000, 1_000_000, 1_000_000, 0, 0, 0, 0, 0),
         null,
         new Policy(TARGET, TARGET, new Policy.Caps(1000, 256, 1L << 30), 3),

@@ -19,20 +19,23 @@ import org.apache.spark.sql.SparkSession;
 /** Random data, joins and settings, under plans that have nothing to do with the data. */
 class RandomJoinsTest {
   private static final List<String> STRATEGIES =
-      List.of(
-          "salted on the",
-          "grid",
-          "no copies",
-          "second pass",
-          "presence",
-          "kept out",
-          "is broadcast");
+      Sessions.lackTheJar()
+          ? List.of("salted on the", "grid", "no copies", "second pass", "is broadcast")
+          : List.of(
+              "salted on the",
+              "grid",
+              "no copies",
+              "second pass",
+              "presence",
+              "kept out",
+              "is broadcast");
 
-  @Property(tries = 70, seed = "17", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  @Property(tries = 80, seed = "17", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void returnsPlainSparksRows(@ForAll Random random) {
     SparkSession spark = Sessions.plain();
     spark.conf().set("spark.hotkeys.broadcastBytes", pick(random, "0", "0", "90", "400", "1m"));
     spark.conf().set("spark.hotkeys.hashBuildBytes", pick(random, "0", "1m"));
+    spark.conf().set("spark.hotkeys.level", pick(random, "auto", "auto", "portable"));
     if (random.nextBoolean()) {
       spark.conf().set("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes", "1");
       spark.conf().set("spark.sql.adaptive.skewJoin.skewedPartitionFactor", "1");

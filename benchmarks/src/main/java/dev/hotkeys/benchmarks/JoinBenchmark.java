@@ -28,6 +28,7 @@ import org.apache.spark.sql.SparkSession;
 /**
  * Each shape under default AQE, tuned AQE, a hash hint, textbook salting and a plan from the real
  * planner. Arguments name the shapes to run, and {@code stages} prints each contender's stages.
+ * With {@code alone} it times only the plan, to compare two builds.
  */
 public final class JoinBenchmark {
   private static final int ROUNDS = 3;
@@ -73,6 +74,7 @@ public final class JoinBenchmark {
   public static void main(String[] arguments) throws IOException {
     List<String> names = new ArrayList<>(List.of(arguments));
     boolean showStages = names.remove("stages");
+    boolean alone = names.remove("alone");
     // Spark sizes scans and coalesced partitions as it would on the simulated cluster.
     SparkSession spark =
         Bench.session(
@@ -89,8 +91,15 @@ public final class JoinBenchmark {
           Bench.platform(spark), ROUNDS, SLOTS);
       for (JoinShape shape : JoinShape.all(new JoinData(spark))) {
         if (names.isEmpty() || names.contains(shape.name())) {
-          suite.measure(shape);
+          if (alone) {
+            suite.measureAlone(shape);
+          } else {
+            suite.measure(shape);
+          }
         }
+      }
+      if (alone) {
+        return;
       }
       System.out.printf(
           "%nSpeed-up of hotkeys over the best AQE (* the best without AQE's hash join)%n%s",
@@ -141,6 +150,24 @@ public final class JoinBenchmark {
     HotKeys.explain(ours.contender().query(shape)).forEach(System.out::println);
     print(entries, rows);
     summarize(shape, sorting, adaptive, ours, plannerSeconds);
+  }
+
+  private void measureAlone(JoinShape shape) throws IOException {
+    runPlanner(configuration(shape));
+    JoinContender contender =
+        JoinContender.ours(
+            spark, HotKeys.open(spark, work.resolve("table").toString()).plan(shape.name()));
+    if (!warm) {
+      contender.run(shape);
+      warm = true;
+    }
+    Entry ours = Entry.afterOneRun(contender, shape);
+    for (int round = 1; round < ROUNDS; round++) {
+      ours.runs().add(contender.run(shape));
+    }
+    System.out.printf(
+        "%-40s wall %6.0f ms, replay %5.0f ms, rows %s%n",
+        shape.title(), ours.wall(), ours.replay(), ours.runs().get(0).result());
   }
 
   /** The setting that does best in the first round, by the measure that the target names. */

@@ -2,18 +2,16 @@ package dev.hotkeys.internal.exec;
 
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Plans;
-import dev.hotkeys.internal.spark.RowStep;
 import dev.hotkeys.internal.spark.Scala;
-import dev.hotkeys.internal.spark.Step;
 import java.util.List;
-import java.util.Optional;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.scheduler.Task;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
@@ -24,7 +22,7 @@ import org.apache.spark.sql.types.DataTypes;
  * <pre>
  *   UnbundleRows
  *   +- Exchange hashpartitioning(hotkey_address, 200)
- *      +- BundleRows [pmod(hash(k, cell), 200), is hot]
+ *      +- BundleRows [pmod(hash(k, salt), 200), is hot]
  * </pre>
  *
  * A bundle's address is a number that hashes to the partition of its rows.
@@ -33,20 +31,47 @@ public final class BundledShuffle {
   /** Spark's own metrics of the shuffle count bundles, and this one counts their rows. */
   public static final String ROWS_METRIC = "number of rows unbundled";
 
+  /** The most that a task's unfinished bundles hold, however much memory it has. */
+  private static final int MAX_TASK_BYTES = 4 << 20;
+
   private BundledShuffle() {}
 
-  /** The {@code counted} rows are added to the tally, and bundled apart from the others. */
+  /**
+   * The pieces of a large row must arrive one after another, which only Spark's own shuffle is
+   * known to ensure.
+   */
+  static boolean isSupported() {
+    return SparkEnv.get()
+        .shuffleManager()
+        .getClass()
+        .getName()
+        .equals("org.apache.spark.shuffle.sort.SortShuffleManager");
+  }
+
+  /**
+   * Up to a threshold, which is also its default number of partitions, Spark has each task write a
+   * file for each partition so as not to sort records. Bundles are too few for sorting to matter,
+   * so one partition more saves all those files.
+   */
+  static int partitions(int wanted) {
+    return wanted == SparkEnv.get().conf().getInt("spark.shuffle.sort.bypassMergeThreshold", 200)
+        ? wanted + 1
+        : wanted;
+  }
+
+  /** {@code bufferBytes} is what a task may hold on the heap. */
   static Step of(
       LogicalPlan input,
       List<Expression> keys,
       int partitions,
-      Expression counted,
-      PartitionCounter tally) {
+      Expression isHot,
+      PartitionCounter counter,
+      long bufferBytes) {
     Attribute address = Expressions.attribute("hotkey_address", DataTypes.IntegerType);
     Step bundles =
         new Step(
-            new Pack(partitions, tally),
-            Scala.seq(List.of(Plans.partitionOf(keys, partitions), counted)),
+            new Pack(partitions, counter, (int) Math.min(MAX_TASK_BYTES, bufferBytes / 4)),
+            Scala.seq(List.of(Plans.partitionOf(keys, partitions), isHot)),
             Scala.seq(
                 List.of(address, Expressions.attribute("hotkey_bundle", DataTypes.BinaryType))),
             input);
@@ -57,22 +82,14 @@ public final class BundledShuffle {
         Plans.repartition(bundles, List.of(address), partitions));
   }
 
-  /** What was shuffled, if {@code node} is the top of a bundled shuffle. */
-  public static Optional<LogicalPlan> inputOf(LogicalPlan node) {
-    return node instanceof Step unpack
-        ? Plans.children(unpack.child()).stream()
-            .flatMap(pack -> Plans.children(pack).stream())
-            .findFirst()
-        : Optional.empty();
-  }
-
-  private record Pack(int partitions, PartitionCounter tally) implements RowStep {
+  private record Pack(int partitions, PartitionCounter counter, int taskBytes) implements RowStep {
     @Override
     public Task task(List<Expression> keys, List<Attribute> input) {
       var place = Scala.<Expression>seq(keys);
       var columns = Scala.<Attribute>seq(input);
       int[] addresses = addresses();
-      return rows -> new Bundler(rows, UnsafeProjection.create(place, columns), addresses, tally);
+      return rows ->
+          new Bundler(rows, UnsafeProjection.create(place, columns), addresses, counter, taskBytes);
     }
 
     private int[] addresses() {
@@ -87,11 +104,6 @@ public final class BundledShuffle {
         }
       }
       return addresses;
-    }
-
-    @Override
-    public Partitioning partitioning(Partitioning input, List<Expression> keys) {
-      return new UnknownPartitioning(input.numPartitions());
     }
 
     @Override

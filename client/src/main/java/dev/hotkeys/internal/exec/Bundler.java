@@ -13,51 +13,72 @@ import org.jspecify.annotations.Nullable;
  * two, so that hot rows travel apart from the rest: they compress better and join faster.
  */
 final class Bundler implements Iterator<InternalRow> {
-  /** The most that a task's unfinished bundles hold. Their buffers take up to twice as much. */
-  private static final int TASK_BYTES = 4 << 20;
-
   private static final int MAX_BUNDLE_BYTES = 8 << 10;
 
   private final Iterator<InternalRow> rows;
   private final UnsafeProjection placeOf;
   private final int[] addresses;
-  private final PartitionCounter tally;
+  private final PartitionCounter counter;
   private final Bundle[] bundles;
   private final int fullBytes;
   private int drained;
   private @Nullable UnsafeRow ready;
 
-  /** {@code placeOf} gives a row's partition, and whether it counts in the tally. */
+  private final Bundle piece = new Bundle();
+  private @Nullable UnsafeRow largeRow;
+  private int largeRowAddress;
+  private int largeRowSent;
+
+  /**
+   * @param placeOf gives a row's partition, and whether it is hot
+   * @param taskBytes the most that the unfinished bundles hold. Their buffers take twice as much.
+   */
   Bundler(
       Iterator<InternalRow> rows,
       UnsafeProjection placeOf,
       int[] addresses,
-      PartitionCounter tally) {
-    this.tally = tally;
+      PartitionCounter counter,
+      int taskBytes) {
+    this.counter = counter;
     this.rows = rows;
     this.placeOf = placeOf;
     this.addresses = addresses;
     this.bundles = Stream.generate(Bundle::new).limit(2L * addresses.length).toArray(Bundle[]::new);
-    this.fullBytes = Math.min(MAX_BUNDLE_BYTES, TASK_BYTES / bundles.length);
+    this.fullBytes = Math.min(MAX_BUNDLE_BYTES, taskBytes / bundles.length);
   }
 
   @Override
   public boolean hasNext() {
-    while (ready == null && drained == 0 && rows.hasNext()) {
-      InternalRow row = rows.next();
-      UnsafeRow place = placeOf.apply(row);
-      int index = 2 * place.getInt(0);
-      if (place.getBoolean(1)) {
-        tally.apply(place);
-        index++;
+    while (ready == null && largeRow == null && drained == 0 && rows.hasNext()) {
+      add((UnsafeRow) rows.next());
+    }
+    if (ready == null && largeRow != null) {
+      largeRowSent = piece.addPiece(largeRow, largeRowSent);
+      ready = piece.take(largeRowAddress, Integer.MAX_VALUE);
+      if (largeRowSent == largeRow.getSizeInBytes()) {
+        largeRow = null;
       }
-      bundles[index].add((UnsafeRow) row);
-      takeIfOver(fullBytes, index);
     }
     while (ready == null && drained < bundles.length) {
       takeIfOver(0, drained++);
     }
     return ready != null;
+  }
+
+  private void add(UnsafeRow row) {
+    UnsafeRow place = placeOf.apply(row);
+    int partition = place.getInt(0);
+    boolean isHot = place.getBoolean(1);
+    counter.count(partition, isHot, row.getSizeInBytes());
+    if (row.getSizeInBytes() > Bundle.MAX_ROW_BYTES) {
+      largeRow = row;
+      largeRowAddress = addresses[partition];
+      largeRowSent = 0;
+    } else {
+      int index = 2 * partition + (isHot ? 1 : 0);
+      bundles[index].add(row);
+      takeIfOver(fullBytes, index);
+    }
   }
 
   private void takeIfOver(int bytes, int index) {

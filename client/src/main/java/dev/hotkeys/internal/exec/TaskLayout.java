@@ -15,7 +15,7 @@ final class TaskLayout {
   record Partition(long bytes, long memory, boolean salted) {}
 
   /** Partitions {@code from} up to but not including {@code to}. */
-  record Task(int from, int to) {}
+  record PartitionRange(int from, int to) {}
 
   private TaskLayout() {}
 
@@ -24,10 +24,10 @@ final class TaskLayout {
    * rarely holds whole partitions, and leaves a few tasks over for a second wave that doubles the
    * stage. So tasks grow by up to a half if that makes one wave of them.
    */
-  static List<Task> filling(
+  static List<PartitionRange> filling(
       int slots, List<Partition> partitions, long minBytes, long maxBytes, long maxMemory) {
     long share = Math.max(minBytes, partitions.stream().mapToLong(Partition::bytes).sum() / slots);
-    List<List<Task>> layouts =
+    List<List<PartitionRange>> layouts =
         IntStream.iterate(100, percent -> percent <= 150, percent -> percent + 5)
             .mapToObj(
                 percent -> of(partitions, Math.min(maxBytes, share * percent / 100), maxMemory))
@@ -39,8 +39,8 @@ final class TaskLayout {
   }
 
   /** A task with several partitions exceeds neither limit, and has at most one that is salted. */
-  static List<Task> of(List<Partition> partitions, long maxBytes, long maxMemory) {
-    List<Task> tasks = new ArrayList<>();
+  static List<PartitionRange> of(List<Partition> partitions, long maxBytes, long maxMemory) {
+    List<PartitionRange> tasks = new ArrayList<>();
     int from = 0;
     long bytes = 0;
     long memory = 0;
@@ -52,7 +52,7 @@ final class TaskLayout {
               || bytes + next.bytes() > maxBytes
               || memory + next.memory() > maxMemory;
       if (full && i > from) {
-        tasks.add(new Task(from, i));
+        tasks.add(new PartitionRange(from, i));
         from = i;
         bytes = 0;
         memory = 0;
@@ -62,7 +62,7 @@ final class TaskLayout {
       memory += next.memory();
       salted |= next.salted();
     }
-    tasks.add(new Task(from, partitions.size()));
+    tasks.add(new PartitionRange(from, partitions.size()));
     return tasks;
   }
 }

@@ -1,19 +1,19 @@
 package dev.hotkeys.internal.exec;
 
+import dev.hotkeys.internal.exec.TaskLayout.PartitionRange;
+import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
-import dev.hotkeys.internal.spark.Step;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalQueryStage;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
-import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.adaptive.ShufflePartitionsUtil;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -21,16 +21,18 @@ import scala.Option;
 
 /** One side of a join after its shuffle has been written: today's sizes, not the plan's. */
 record WrittenShuffle(
-    ShuffleQueryStageExec stage, MapOutputStatistics statistics, LogicalPlan input) {
-  /** What a hash table spends on a row beyond the row itself: its key, pointers and slack. */
-  private static final int HASH_ENTRY_BYTES = 64;
-
-  static Optional<WrittenShuffle> of(LogicalPlan input) {
+    ShuffleQueryStageExec stage,
+    MapOutputStatistics statistics,
+    LogicalPlan input,
+    PartitionCounter counts) {
+  /** Empty until the shuffle is written. */
+  static Optional<WrittenShuffle> of(LogicalPlan input, PartitionCounter counts) {
     return (input instanceof Step unbundle ? unbundle.child() : input)
                 instanceof LogicalQueryStage logical
             && logical.physicalPlan() instanceof ShuffleQueryStageExec stage
             && stage.isMaterialized()
-        ? Scala.optional(stage.mapStats()).map(sizes -> new WrittenShuffle(stage, sizes, input))
+        ? Scala.optional(stage.mapStats())
+            .map(sizes -> new WrittenShuffle(stage, sizes, input, counts))
         : Optional.empty();
   }
 
@@ -39,28 +41,32 @@ record WrittenShuffle(
     return statistics.bytesByPartitionId();
   }
 
-  /** What each partition would take as a hash table; empty if rows went uncounted. */
-  Optional<long[]> hashTableBytes(long[] rows) {
-    Statistics actual = stage.getRuntimeStatistics();
-    long records = Scala.optional(actual.rowCount()).map(count -> count.longValue()).orElse(-1L);
-    long total = Arrays.stream(rows).sum();
-    if (records < 0 || rows.length != bytes().length || total < records) {
-      return Optional.empty();
-    }
-    double inMemory = actual.sizeInBytes().doubleValue();
-    double width = inMemory / Math.max(1, total);
-    double expansion = inMemory / Math.max(1, Arrays.stream(bytes()).sum());
-    return Optional.of(
-        IntStream.range(0, rows.length)
-            .mapToLong(
+  /**
+   * Whether each partition is known to fit in memory, with {@code extraBytes} more for each row.
+   */
+  boolean fits(long limit, long extraBytes) {
+    return isCounted()
+        && IntStream.range(0, bytes().length)
+            .allMatch(
                 i ->
-                    (long) Math.max(rows[i] * width, bytes()[i] * expansion)
-                        + rows[i] * HASH_ENTRY_BYTES)
-            .toArray());
+                    counts.bytesInMemory(i) + (double) counts.rows(i) * extraBytes
+                        <= (double) limit);
+  }
+
+  long widestRow() {
+    return isCounted() ? counts.widestRow() : Integer.MAX_VALUE;
+  }
+
+  /**
+   * The counter has seen nothing if Spark reused an equal shuffle that has a counter of its own.
+   */
+  private boolean isCounted() {
+    return counts.allRows() > 0 || Arrays.stream(bytes()).allMatch(size -> size == 0);
   }
 
   /** Above this size a partition is skewed, by the user's own settings for adaptive execution. */
-  long skewThreshold(SQLConf conf) {
+  long skewThreshold() {
+    SQLConf conf = SQLConf.get();
     if (!(Boolean) conf.getConf(SQLConf.SKEW_JOIN_ENABLED())) {
       return Long.MAX_VALUE;
     }
@@ -77,21 +83,23 @@ record WrittenShuffle(
     return input instanceof Step unbundle ? unbundle.over(read) : read;
   }
 
-  /** Partitions {@code from} up to but not including {@code to}, as one task. */
-  ShufflePartitionSpec read(int from, int to) {
-    return new CoalescedPartitionSpec(
-        from, to, Option.apply(Arrays.stream(bytes(), from, to).sum()));
-  }
-
-  /** One partition as several tasks, each reading some of the map outputs, if it has several. */
-  List<ShufflePartitionSpec> readInPieces(int partition, long pieceBytes) {
+  /**
+   * The range as one read or, if it is one skewed partition, as several of some map outputs each.
+   */
+  List<ShufflePartitionSpec> read(PartitionRange range, long skewThreshold) {
+    long size = Arrays.stream(bytes(), range.from(), range.to()).sum();
+    List<ShufflePartitionSpec> whole =
+        List.of(new CoalescedPartitionSpec(range.from(), range.to(), Option.apply(size)));
+    if (range.to() > range.from() + 1 || size <= skewThreshold) {
+      return whole;
+    }
     return Scala.optional(
             ShufflePartitionsUtil.createSkewPartitionSpecs(
                 statistics.shuffleId(),
-                partition,
-                pieceBytes,
+                range.from(),
+                Plans.advisoryBytes(),
                 ShufflePartitionsUtil.SMALL_PARTITION_FACTOR()))
         .map(pieces -> Scala.<ShufflePartitionSpec>list(pieces))
-        .orElse(List.of(read(partition, partition + 1)));
+        .orElse(whole);
   }
 }

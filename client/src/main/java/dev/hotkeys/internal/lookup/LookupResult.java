@@ -1,6 +1,7 @@
 package dev.hotkeys.internal.lookup;
 
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.schema.PlanVersion;
 import java.time.Instant;
 import java.util.Optional;
@@ -24,11 +25,17 @@ public record LookupResult(String plan, Optional<PlanVersion> version, String pr
   /** Runs a lookup. If it fails, logs why or, under {@code onMissing=fail}, throws. */
   public static LookupResult orPlain(
       SessionSettings settings, String plan, Supplier<PlanVersion> lookup) {
-    boolean strict = settings.enabled() && settings.failOnMissing();
     try {
-      return of(lookup.get());
+      if (settings.mistake().isPresent()) {
+        throw settings.mistake().get();
+      }
+      return Guard.run(
+          () -> of(lookup.get()),
+          cause -> {
+            throw HotKeysException.failed("The lookup failed: " + cause, "Please report it");
+          });
     } catch (HotKeysException e) {
-      if (strict) {
+      if (settings.isStrict() || Guard.isCancellation(e)) {
         throw e;
       }
       LOG.warn("Running as plain Spark, without hot-key plan {}. {}", plan, e.getMessage());

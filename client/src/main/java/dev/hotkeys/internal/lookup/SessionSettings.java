@@ -1,91 +1,102 @@
 package dev.hotkeys.internal.lookup;
 
 import dev.hotkeys.HotKeysException;
+import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.network.util.JavaUtils;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** The {@code spark.hotkeys.*} settings of a session. Each is read when it is needed. */
-public record SessionSettings(SQLConf conf) {
+/**
+ * The {@code spark.hotkeys.*} settings of a Spark session, parsed at one moment.
+ *
+ * @param portable whether {@code level} turns our own operators off
+ * @param broadcastBytes the most that a rewrite broadcasts, measured as rows in memory
+ * @param hashBuildBytes the most that one task may hold in a hash table of our choosing
+ * @param refresh how long automatic mode keeps its list of plans
+ * @param mistake the first setting that cannot be parsed; no plan is used while there is one
+ */
+public record SessionSettings(
+    Optional<String> location,
+    Optional<LocalDate> date,
+    boolean enabled,
+    boolean auto,
+    boolean failOnMissing,
+    boolean portable,
+    long broadcastBytes,
+    long hashBuildBytes,
+    Duration refresh,
+    Optional<HotKeysException> mistake) {
   private static final String PREFIX = "spark.hotkeys.";
 
+  /** Never throws, since the settings are read for queries that have nothing to do with us too. */
   public static SessionSettings of(SparkSession spark) {
-    return new SessionSettings(spark.sessionState().conf());
+    Reader read = new Reader(spark.sessionState().conf());
+    String size = "a size such as 64m or 1.5GiB, or to -1 for off";
+    return new SessionSettings(
+        read.text("table"),
+        read.value("date", "a date such as 2026-07-17", LocalDate::parse),
+        read.value("enabled", "true or false", SettingValues::flag).orElse(true),
+        read.value("auto", "true or false", SettingValues::flag).orElse(false),
+        read.choice("onMissing", "plain", "fail"),
+        read.choice("level", "auto", "portable"),
+        read.value("broadcastBytes", size, SettingValues::bytes).orElse(32L << 20),
+        read.value("hashBuildBytes", size, SettingValues::bytes).orElse(64L << 20),
+        read.value("refreshSeconds", "a time such as 60 or 5min", SettingValues::duration)
+            .orElse(Duration.ofMinutes(1)),
+        read.mistakes.stream().findFirst());
   }
 
   public String table() {
-    return text("table")
-        .orElseThrow(
-            () ->
-                HotKeysException.badInput(
-                    "No hot-key table is set", "Set " + PREFIX + "table to its path"));
+    return location.orElseThrow(
+        () ->
+            HotKeysException.badInput(
+                "No hot-key table is set", "Set " + PREFIX + "table to its path"));
   }
 
-  public Optional<LocalDate> date() {
-    try {
-      return text("date").map(LocalDate::parse);
-    } catch (DateTimeParseException e) {
-      throw invalid("date", "a date such as 2026-07-17");
+  /** Whether a plan that cannot be used is to stop the query. */
+  public boolean isStrict() {
+    return enabled && failOnMissing;
+  }
+
+  private static final class Reader {
+    private final SQLConf conf;
+    private final List<HotKeysException> mistakes = new ArrayList<>();
+
+    Reader(SQLConf conf) {
+      this.conf = conf;
     }
-  }
 
-  public boolean enabled() {
-    return choice("enabled", "true", "false", true);
-  }
-
-  public boolean auto() {
-    return choice("auto", "true", "false", false);
-  }
-
-  public boolean failOnMissing() {
-    return choice("onMissing", "fail", "plain", false);
-  }
-
-  /** The most that we broadcast, measured as rows in memory. */
-  public long broadcastBytes() {
-    return bytes("broadcastBytes", "32m");
-  }
-
-  /** The most that one task may hold in a hash table of our choosing. */
-  public long hashBuildBytes() {
-    return bytes("hashBuildBytes", "64m");
-  }
-
-  /** How long automatic mode keeps its list of plans. */
-  public long refreshSeconds() {
-    try {
-      return Long.parseLong(text("refreshSeconds").orElse("60"));
-    } catch (NumberFormatException e) {
-      throw invalid("refreshSeconds", "a whole number");
+    Optional<String> text(String name) {
+      return Optional.of(conf.getConfString(PREFIX + name, "").strip())
+          .filter(value -> !value.isEmpty());
     }
-  }
 
-  private long bytes(String name, String otherwise) {
-    try {
-      return JavaUtils.byteStringAsBytes(text(name).orElse(otherwise));
-    } catch (NumberFormatException e) {
-      throw invalid(name, "a size such as " + otherwise);
+    <T> Optional<T> value(String name, String wanted, Function<String, T> parser) {
+      Optional<String> text = text(name);
+      try {
+        return text.map(value -> parser.apply(value.toLowerCase(Locale.ROOT)));
+      } catch (IllegalArgumentException | DateTimeException e) {
+        mistakes.add(
+            HotKeysException.badInput(
+                PREFIX + name + " is '" + text.orElse("") + "'", "Set it to " + wanted));
+        return Optional.empty();
+      }
     }
-  }
 
-  private boolean choice(String name, String yes, String no, boolean otherwise) {
-    String value = text(name).orElse(otherwise ? yes : no);
-    if (!value.equalsIgnoreCase(yes) && !value.equalsIgnoreCase(no)) {
-      throw invalid(name, yes + " or " + no);
+    /** Whether the setting is {@code other}, and not its default. */
+    boolean choice(String name, String usual, String other) {
+      return value(
+              name,
+              usual + " or " + other,
+              text -> SettingValues.oneOf(text, Map.of(usual, false, other, true)))
+          .orElse(false);
     }
-    return value.equalsIgnoreCase(yes);
-  }
-
-  private Optional<String> text(String name) {
-    return Optional.of(conf.getConfString(PREFIX + name, "").strip())
-        .filter(value -> !value.isEmpty());
-  }
-
-  private HotKeysException invalid(String name, String wanted) {
-    return HotKeysException.badInput(
-        PREFIX + name + " is '" + text(name).orElse("") + "'", "Set it to " + wanted);
   }
 }

@@ -4,13 +4,14 @@ import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.LookupResult;
 import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.internal.lookup.SessionSettings;
+import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.schema.PlanVersion;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,14 +26,13 @@ final class AutoPlans {
 
   private AutoPlans() {}
 
-  static List<PlanVersion> of(SparkSession spark) {
-    SessionSettings settings = SessionSettings.of(spark);
+  static List<PlanVersion> of(SparkSession spark, SessionSettings settings) {
     String selection = settings.table() + " " + settings.date();
     long now = System.nanoTime();
     Listing listing = LISTINGS.get(spark);
     if (listing == null
         || !listing.selection().equals(selection)
-        || now - listing.readAtNanos() >= TimeUnit.SECONDS.toNanos(settings.refreshSeconds())) {
+        || Duration.ofNanos(now - listing.readAtNanos()).compareTo(settings.refresh()) >= 0) {
       listing = new Listing(selection, now, read(spark, settings));
       LISTINGS.put(spark, listing);
     }
@@ -51,12 +51,19 @@ final class AutoPlans {
         try {
           plans.add(LookupResult.selected(settings, table, name));
         } catch (HotKeysException e) {
-          LOG.warn("Automatic mode leaves out hot-key plan {}. {}", name, e.getMessage());
+          warn("Automatic mode leaves out hot-key plan " + name, e);
         }
       }
     } catch (HotKeysException e) {
-      LOG.warn("Automatic mode has no hot-key plans. {}", e.getMessage());
+      warn("Automatic mode has no hot-key plans", e);
     }
     return plans;
+  }
+
+  private static void warn(String consequence, HotKeysException failure) {
+    if (Guard.isCancellation(failure)) {
+      throw failure;
+    }
+    LOG.warn("{}. {}", consequence, failure.getMessage());
   }
 }

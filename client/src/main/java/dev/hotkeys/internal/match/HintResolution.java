@@ -3,10 +3,12 @@ package dev.hotkeys.internal.match;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.LookupResult;
 import dev.hotkeys.internal.lookup.SessionSettings;
+import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
@@ -15,6 +17,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedHint;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,13 +36,35 @@ public final class HintResolution extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    Installation.ensure(spark);
+    return Guard.orPlain(
+        spark,
+        "resolving hot_keys hints",
+        () -> {
+          Installation.ensure(spark);
+          return mapHints(plan, this::resolve);
+        },
+        () -> Guard.run(() -> mapHints(plan, UnresolvedHint::child), again -> plan));
+  }
+
+  /**
+   * A MERGE copies its source, hint and all, into a subquery that the analyzer takes for finished.
+   */
+  private static LogicalPlan mapHints(
+      LogicalPlan plan, Function<UnresolvedHint, LogicalPlan> change) {
+    if (!plan.containsPattern(TreePattern.UNRESOLVED_HINT())) {
+      return plan;
+    }
     return plan.resolveOperatorsUp(
         Scala.rule(
             node ->
                 node instanceof UnresolvedHint hint && hint.name().equalsIgnoreCase("hot_keys")
-                    ? resolve(hint)
-                    : node));
+                    ? change.apply(hint)
+                    : Plans.mapSubqueries(
+                        node,
+                        subquery ->
+                            subquery.plan().resolved()
+                                ? mapHints(subquery.plan(), change)
+                                : subquery.plan())));
   }
 
   private LogicalPlan resolve(UnresolvedHint hint) {
@@ -91,8 +116,7 @@ public final class HintResolution extends Rule<LogicalPlan> {
     HotKeysException failure =
         HotKeysException.badInput(
             problem, "Write HOT_KEYS(relation, 'plan') in SQL, or hint(\"hot_keys\", \"plan\")");
-    SessionSettings settings = SessionSettings.of(spark);
-    if (settings.enabled() && settings.failOnMissing()) {
+    if (SessionSettings.of(spark).isStrict()) {
       throw failure;
     }
     LOG.warn("Running as plain Spark. {}", failure.getMessage());

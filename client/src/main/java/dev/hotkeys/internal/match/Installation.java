@@ -1,30 +1,31 @@
 package dev.hotkeys.internal.match;
 
-import dev.hotkeys.internal.exec.BalancedJoinStrategy;
 import dev.hotkeys.internal.spark.Scala;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkStrategy;
 
 /**
- * Adds our rule and strategy to a running session, beside any of the user's. Rules added this way
- * run after all of Spark's own, so pruning and pushdown are done before we change anything.
+ * Adds our rule and strategy to a running Spark session, beside any of the user's. Rules added this
+ * way run after all of Spark's own, so pruning and pushdown are done before we change anything.
  */
 public final class Installation {
   private static final RewriteRule RULE = new RewriteRule();
-  private static final BalancedJoinStrategy STRATEGY = new BalancedJoinStrategy();
 
   private Installation() {}
 
-  public static void ensure(SparkSession spark) {
+  public static synchronized void ensure(SparkSession spark) {
     ExperimentalMethods methods = spark.sessionState().experimentalMethods();
-    synchronized (RULE) {
-      if (!methods.extraStrategies().contains(STRATEGY)) {
-        methods.extraStrategies_$eq(appended(methods.extraStrategies(), STRATEGY));
-      }
-      if (!methods.extraOptimizations().contains(RULE)) {
-        methods.extraOptimizations_$eq(appended(methods.extraOptimizations(), RULE));
-      }
+    if (!methods.extraOptimizations().contains(RULE)) {
+      methods.extraOptimizations_$eq(appended(methods.extraOptimizations(), RULE));
+    }
+  }
+
+  static synchronized void ensureStrategy(SparkSession spark, SparkStrategy strategy) {
+    ExperimentalMethods methods = spark.sessionState().experimentalMethods();
+    if (!methods.extraStrategies().contains(strategy)) {
+      methods.extraStrategies_$eq(appended(methods.extraStrategies(), strategy));
     }
   }
 

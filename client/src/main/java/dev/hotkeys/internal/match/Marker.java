@@ -1,9 +1,9 @@
 package dev.hotkeys.internal.match;
 
-import dev.hotkeys.Decision;
 import dev.hotkeys.internal.lookup.LookupResult;
 import dev.hotkeys.internal.spark.Call;
 import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Linkage;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.RowFunction;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class Marker implements RowFunction.Passing {
   private final String plan;
   private final long leaves;
   private final transient Supplier<LookupResult> lookup;
-  private final transient Set<Decision> logged = ConcurrentHashMap.newKeySet();
+  private final transient Set<Note> logged = ConcurrentHashMap.newKeySet();
   private transient @Nullable LookupResult found;
 
   private Marker(String plan, long leaves, Supplier<LookupResult> lookup) {
@@ -47,6 +47,7 @@ public final class Marker implements RowFunction.Passing {
   }
 
   public Expression condition() {
+    Linkage.check(Call.class);
     return Call.of(this, List.of());
   }
 
@@ -66,9 +67,9 @@ public final class Marker implements RowFunction.Passing {
     return found;
   }
 
-  /** True once for each decision, since Spark may optimize one query several times. */
-  boolean isNews(Decision decision) {
-    return logged.add(decision);
+  /** True once for each note, since Spark may optimize one query several times. */
+  boolean isFirstTime(Note note) {
+    return logged.add(note);
   }
 
   /** The markers in this one node. */

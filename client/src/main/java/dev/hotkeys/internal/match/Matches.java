@@ -33,7 +33,7 @@ final class Matches {
    * @param marker empty in automatic mode
    */
   record Match(
-      LookupResult plan,
+      LookupResult lookup,
       String operator,
       Optional<Skew> skew,
       String problem,
@@ -69,7 +69,7 @@ final class Matches {
                 }
               });
       if (refusal.isEmpty()) {
-        Notes.markersInCache(node).forEach(marker -> addByName(marker, found(marker), above(node)));
+        Note.markersInCache(node).forEach(marker -> addByName(marker, found(marker), above(node)));
       }
     }
   }
@@ -154,7 +154,7 @@ final class Matches {
         matches.stream()
             .anyMatch(
                 other ->
-                    other.plan().plan().equals(match.plan().plan())
+                    other.lookup().plan().equals(match.lookup().plan())
                         && other.skew().map(Skew::side).equals(match.skew().map(Skew::side)));
     if (!known) {
       matches.add(match);

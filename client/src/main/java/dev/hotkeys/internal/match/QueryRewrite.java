@@ -1,13 +1,17 @@
 package dev.hotkeys.internal.match;
 
-import dev.hotkeys.Decision;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.SessionSettings;
 import dev.hotkeys.internal.match.Matches.Match;
+import dev.hotkeys.internal.rewrite.BroadcastLimit;
+import dev.hotkeys.internal.rewrite.Explanation;
 import dev.hotkeys.internal.rewrite.JoinRewrite;
+import dev.hotkeys.internal.rewrite.OperatorRewrite;
 import dev.hotkeys.internal.rewrite.RewriteResult;
 import dev.hotkeys.internal.rewrite.Skew;
+import dev.hotkeys.internal.rewrite.Stability;
 import dev.hotkeys.internal.rewrite.WindowRewrite;
+import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.schema.PlanVersion;
@@ -16,7 +20,6 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
@@ -29,17 +32,20 @@ final class QueryRewrite {
 
   private final SparkSession spark;
   private final SessionSettings settings;
-  private final JoinRewrite joins;
+  private final Levels levels;
   private final Optional<String> refusal;
 
-  QueryRewrite(SparkSession spark, boolean streaming) {
+  QueryRewrite(SparkSession spark, SessionSettings settings, boolean streaming) {
     this.spark = spark;
-    this.settings = SessionSettings.of(spark);
-    this.joins = new JoinRewrite(spark);
+    this.settings = settings;
+    this.levels = new Levels(spark, settings);
     if (!settings.enabled()) {
       refusal = Optional.of("rewrites are switched off");
     } else {
-      refusal = streaming ? Optional.of("the query is streaming") : Optional.empty();
+      refusal =
+          streaming
+              ? Optional.of("the query is streaming")
+              : settings.mistake().map(HotKeysException::problem);
     }
   }
 
@@ -59,63 +65,87 @@ final class QueryRewrite {
 
   private List<PlanVersion> automaticPlans() {
     try {
-      return AutoPlans.of(spark);
+      return AutoPlans.of(spark, settings);
     } catch (HotKeysException e) {
-      if (settings.failOnMissing()) {
+      if (settings.isStrict() || Guard.isCancellation(e)) {
         throw e;
       }
-      LOG.warn("Running as plain Spark. {}", e.getMessage());
+      Guard.warnOnce(spark, "Running as plain Spark. " + e.getMessage());
       return List.of();
     }
   }
 
   private LogicalPlan rebuild(LogicalPlan original, LogicalPlan query, Matches matches) {
-    LogicalPlan node = original.mapChildren(child -> rebuild(child, query, matches));
-    node = Marker.strip(mapSubqueries(node, this::apply));
-
+    LogicalPlan inputsDone = original.mapChildren(child -> rebuild(child, query, matches));
+    LogicalPlan node = Marker.strip(mapSubqueries(inputsDone, this::apply));
     List<Match> here = matches.at(original);
     List<Skew> skews = here.stream().flatMap(match -> match.skew().stream()).toList();
-    Optional<RewriteResult> outcome =
-        skews.isEmpty() ? Optional.empty() : Optional.of(rewrite(node, original, query, skews));
-    LogicalPlan result = outcome.flatMap(RewriteResult::plan).orElse(node);
+    Optional<RewriteResult> result =
+        skews.isEmpty()
+            ? Optional.empty()
+            : Optional.of(levels.apply(() -> rewrite(node, original, query, skews, matches)));
+    Optional<LogicalPlan> replacement = result.flatMap(RewriteResult::replacement);
+    LogicalPlan noted = replacement.orElse(node);
     for (Match match : here) {
-      Decision decision = decide(match, outcome);
-      result = Notes.add(result, decision, match.marker());
+      Note note = note(match, result);
+      noted = note.addTo(noted, match.marker());
       // A failed lookup has logged its own reason.
-      boolean explained = match.plan().version().isEmpty() && refusal.isEmpty();
-      if (!explained && match.marker().map(marker -> marker.isNews(decision)).orElse(true)) {
-        LOG.info("Hot-key plan {}", decision);
+      boolean explained = match.lookup().version().isEmpty() && refusal.isEmpty();
+      if (!explained && match.marker().map(marker -> marker.isFirstTime(note)).orElse(true)) {
+        LOG.info("Hot-key plan {}", note);
       }
     }
-    return result;
+    if (replacement.isPresent()) {
+      Stability.inherit(noted, node);
+    }
+    return noted;
   }
 
-  private RewriteResult rewrite(
-      LogicalPlan node, LogicalPlan original, LogicalPlan query, List<Skew> skews) {
+  private OperatorRewrite rewrite(
+      LogicalPlan node,
+      LogicalPlan original,
+      LogicalPlan query,
+      List<Skew> skews,
+      Matches matches) {
     if (node instanceof Join join) {
-      return joins.apply(join, skews);
+      long joins =
+          Plans.walk(query)
+              .filter(other -> other instanceof Join && !matches.at(other).isEmpty())
+              .count();
+      return new JoinRewrite(
+          spark,
+          BroadcastLimit.of(spark.sparkContext(), settings.broadcastBytes(), joins),
+          join,
+          skews);
     }
     List<Window> others =
         Plans.walk(query)
             .filter(other -> other instanceof Window && other != original)
             .map(Window.class::cast)
             .toList();
-    return WindowRewrite.apply((Window) node, skews, others);
+    return new WindowRewrite((Window) node, skews, others);
   }
 
-  private static Decision decide(Match match, Optional<RewriteResult> outcome) {
-    Optional<RewriteResult> own = outcome.filter(unused -> match.skew().isPresent());
-    boolean used = own.filter(done -> done.used().contains(match.skew().orElseThrow())).isPresent();
-    String explanation =
-        own.map(
-                done ->
-                    used || done.plan().isEmpty()
-                        ? done.explanation()
-                        : "another plan, with more to gain or another key, was used")
-            .orElse(match.problem());
-    return new Decision(
-        match.plan().plan(),
-        match.plan().version().map(PlanVersion::version).orElse(null),
+  private static Note note(Match match, Optional<RewriteResult> result) {
+    boolean used = false;
+    Explanation explanation = Explanation.of(match.problem());
+    if (match.skew().isPresent()) {
+      Skew skew = match.skew().get();
+      RewriteResult done = result.orElseThrow();
+      used = done.used().contains(skew);
+      if (used || done.replacement().isEmpty()) {
+        explanation = done.explanation();
+      } else {
+        explanation =
+            Explanation.of(
+                skew.version().hotKeys().isEmpty()
+                    ? "the plan has no hot key"
+                    : "another plan, with more to gain or another key, was used");
+      }
+    }
+    return new Note(
+        match.lookup().plan(),
+        match.lookup().version().map(PlanVersion::version).orElse(null),
         match.operator(),
         used,
         explanation);
@@ -123,18 +153,11 @@ final class QueryRewrite {
 
   /** A pruning subquery is a copy of an input that is left alone, so it only loses its markers. */
   private static LogicalPlan mapSubqueries(LogicalPlan node, UnaryOperator<LogicalPlan> change) {
-    if (node.subqueries().isEmpty()) {
-      return node;
-    }
-    return node.transformExpressions(
-        Scala.rule(
-            expression -> {
-              if (expression instanceof DynamicPruningSubquery pruning) {
-                return pruning.withNewPlan(withoutMarkers(pruning.plan()));
-              }
-              return expression instanceof SubqueryExpression subquery
-                  ? subquery.withNewPlan(change.apply(subquery.plan()))
-                  : expression;
-            }));
+    return Plans.mapSubqueries(
+        node,
+        subquery ->
+            subquery instanceof DynamicPruningSubquery
+                ? withoutMarkers(subquery.plan())
+                : change.apply(subquery.plan()));
   }
 }

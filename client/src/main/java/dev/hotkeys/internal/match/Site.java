@@ -77,7 +77,7 @@ record Site(LogicalPlan operator, Side side, LogicalPlan input, List<KeyLineage>
           .findFirst()
           .ifPresent(positions::add);
     }
-    // KeySlots keeps a bit for each part.
+    // HotKeyIndex keeps a bit for each part.
     return !positions.isEmpty()
             && positions.size() <= Long.SIZE
             && positions.size() == plan.key().size()

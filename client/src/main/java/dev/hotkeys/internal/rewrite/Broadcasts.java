@@ -1,26 +1,27 @@
 package dev.hotkeys.internal.rewrite;
 
 import dev.hotkeys.HotKey;
-import dev.hotkeys.internal.lookup.SessionSettings;
 import dev.hotkeys.internal.rewrite.Spread.Method;
 import dev.hotkeys.internal.spark.EquiJoin;
 import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.KeyTypes;
+import dev.hotkeys.internal.spark.KnownFunctions;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.RowWidth;
-import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.Side;
 import dev.hotkeys.schema.Load;
 import dev.hotkeys.schema.PlanVersion;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Not;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
@@ -36,69 +37,66 @@ import org.slf4j.LoggerFactory;
 final class Broadcasts {
   private static final Logger LOG = LoggerFactory.getLogger(Broadcasts.class);
 
-  /** How many scans of a row cost as much as shuffling it; see docs/join-speed.md. */
+  /** How many scans of a row cost as much as shuffling it; see docs/speed.md. */
   private static final double SCANS_PER_SHUFFLE = 1.5;
 
-  /** The matches of one hot row pile up on the heap before they reach the union. */
-  private static final long MAX_HOT_PARTNERS = 100_000;
-
   private final SparkSession spark;
+  private final BroadcastLimit limit;
+  private final Level level;
   private final EquiJoin join;
   private final Side skewed;
-  private final PlanVersion plan;
+  private final PlanVersion version;
   private final LogicalPlan partner;
-  private final long limit;
 
-  Broadcasts(SparkSession spark, EquiJoin join, Skew skew) {
+  Broadcasts(SparkSession spark, BroadcastLimit limit, Level level, EquiJoin join, Skew skew) {
     this.spark = spark;
+    this.limit = limit;
+    this.level = level;
     this.join = join;
     this.skewed = skew.side();
-    this.plan = skew.plan();
+    this.version = skew.version();
     this.partner = join.input(skewed.other());
-    this.limit = SessionSettings.of(spark).broadcastBytes();
   }
 
-  private boolean isPossible() {
-    return limit > 0
-        && join.mayCopy(skewed.other())
-        && EquiJoin.shuffleKeys(join.node(), skewed).stream()
-            .noneMatch(key -> key.dataType().existsRecursively(KeyTypes::isCollated));
-  }
-
-  /** Whether a key's rows may stay in the tasks that read them, because each causes little work. */
-  private boolean mayStayPut(Spread spread) {
+  /** Whether a key is hot more by its cost than by its size. */
+  boolean isCostly(Spread spread) {
     HotKey key = spread.key().planned();
-    Load target = plan.policy().taskTarget();
+    Load target = version.policy().taskTarget();
     double bySize =
         Math.max((double) key.rows() / target.rows(), (double) key.bytes() / target.bytes());
-    boolean costly = key.cost() > target.cost() && (double) key.cost() / target.cost() > bySize;
-    return !costly && (spread.method() == Method.SCATTER || spread.lanes(skewed.other()) == 1);
+    return key.cost() > target.cost() && (double) key.cost() / target.cost() > bySize;
   }
 
-  /** Runs a small job over the partner, if its files are small enough to give hope. */
-  boolean wholePartnerFits(List<Spread> wanted) {
+  /**
+   * The join by broadcast, if the partner fits. Runs a small job if its files give hope of that.
+   */
+  Optional<LogicalPlan> wholePartner(List<Spread> wanted) {
     if (!isPossible()
         || !wanted.stream().allMatch(this::mayStayPut)
-        || bytesOnDisk(partner) > limit / 2.0
-        || !Inputs.isPlainScan(partner, leaf -> true)
-        || partner.subqueriesAll().nonEmpty()) {
-      return false;
+        || bytesOnDisk(partner) > limit.bytes() / 2.0
+        || !Inputs.isMeasurable(partner)) {
+      return Optional.empty();
     }
-    try {
-      return spark
-          .sessionState()
-          .executePlan(fits(partner, Long.MAX_VALUE), CommandExecutionMode.ALL())
-          .executedPlan()
-          .executeCollect()[0]
-          .getBoolean(0);
-    } catch (Exception e) { // Scala throws checked exceptions undeclared.
-      LOG.debug("Could not measure the partner. The query itself will report any real fault.", e);
-      return false;
-    }
-  }
-
-  LogicalPlan wholePartner() {
-    return broadcast(join);
+    // Plain Spark streams the left side of an inner join. Streaming the right would buffer matches
+    // that plain Spark does not, unless a row has at most one.
+    boolean turned = join.isInner() && skewed == Side.RIGHT;
+    return Guard.run(
+        () -> {
+          InternalRow answer =
+              spark
+                  .sessionState()
+                  .executePlan(measured(turned), CommandExecutionMode.ALL())
+                  .executedPlan()
+                  .executeCollect()[0];
+          return answer.getBoolean(0)
+              ? Optional.of(broadcast(join, turned && !answer.getBoolean(1)))
+              : Optional.empty();
+        },
+        cause -> {
+          LOG.debug(
+              "Could not measure the partner. The query will report any real fault. {}", cause);
+          return Optional.empty();
+        });
   }
 
   /** The keys worth a second scan of the skewed side and two more of the partner, if any. */
@@ -107,15 +105,15 @@ final class Broadcasts {
     double rows = light.stream().mapToDouble(spread -> spread.key().planned().rows()).sum();
     double partners =
         light.stream().mapToDouble(spread -> spread.key().planned().partnerBytes()).sum();
-    double saved = SCANS_PER_SHUFFLE * rows / plan.totals().totalRows();
+    double saved = SCANS_PER_SHUFFLE * rows / version.totals().totalRows();
     double spent = 1 + 2 * bytesOnDisk(partner) / bytesOnDisk(join.input(skewed));
     boolean worthIt =
         isPossible()
-            // Only adaptive execution lets a broadcast wait for a long scan with no timeout.
-            && spark.sessionState().conf().adaptiveExecutionEnabled()
+            // The union above the other rows' join makes it buffer their matches.
+            && level.measuresPartitions()
             && saved > spent
-            && partners <= limit
-            && Inputs.isPlain(join.condition())
+            && partners <= limit.bytes()
+            && KnownFunctions.isRepeatable(join.condition())
             && Inputs.isRepeatable(join.input(skewed))
             && Inputs.isRepeatable(partner);
     return worthIt ? light : List.of();
@@ -125,45 +123,61 @@ final class Broadcasts {
    * Joins the rows of {@code keys} by broadcast and hands the rest to {@code shuffled}. If today's
    * partners of those keys turn out too large, every row goes to {@code shuffled}.
    */
-  LogicalPlan split(List<Spread> keys, Function<EquiJoin, LogicalPlan> shuffled) {
-    KeySlots slots = Spreads.slots(join, keys);
-    Expression hotRow = KeySlots.isHot(slots.slotOf(join.keys(skewed)));
-    Expression hotPartner = KeySlots.isHot(slots.slotOf(join.keys(skewed.other())));
+  LogicalPlan keepOut(List<Spread> keys, Function<EquiJoin, LogicalPlan> shuffled) {
+    HotKeyIndex index = HotKeyIndex.of(join, keys);
+    Expression hotRow = HotKeyIndex.isHot(level.indexOf(index, join.keys(skewed)));
+    Expression hotPartner = HotKeyIndex.isHot(level.indexOf(index, join.keys(skewed.other())));
     Expression small =
-        Expressions.coalesce(
-            Expressions.subquery(fits(Plans.where(partner, hotPartner), MAX_HOT_PARTNERS)), false);
+        RowsInMemory.fit(Plans.where(partner, hotPartner), limit.bytes(), limit.heapBytes());
     Expression keptOut = new And(small, hotRow);
     LogicalPlan rows = join.input(skewed);
     EquiJoin hot =
         join.withInput(skewed, Plans.where(rows, keptOut))
             .withInput(skewed.other(), Plans.where(partner, new And(small, hotPartner)));
     EquiJoin rest = join.withInput(skewed, Plans.where(rows, new Not(keptOut)));
-    return Plans.union(shuffled.apply(rest), broadcast(hot));
+    return Plans.union(shuffled.apply(rest), broadcast(hot, !join.onlyTestsRight()));
   }
 
-  private LogicalPlan broadcast(EquiJoin equi) {
+  private boolean isPossible() {
+    return limit.bytes() > 0
+        // Only adaptive execution lets a broadcast wait for its turn with no timeout.
+        && spark.sessionState().conf().adaptiveExecutionEnabled()
+        && join.mayCopy(skewed.other())
+        && EquiJoin.shuffleKeys(join.node(), skewed).stream()
+            .noneMatch(key -> key.dataType().existsRecursively(KeyTypes::isCollated));
+  }
+
+  /** Whether a key's rows may stay in the tasks that read them, because each causes little work. */
+  private boolean mayStayPut(Spread spread) {
+    return !isCostly(spread)
+        && (spread.method() == Method.SCATTER || spread.splits(skewed.other()) == 1);
+  }
+
+  private LogicalPlan broadcast(EquiJoin equi, boolean rowByRow) {
     return Plans.join(
         equi.node().left(),
         equi.node().right(),
         equi.node().joinType(),
-        equi.condition(),
+        rowByRow ? new And(equi.condition(), Expressions.rowByRow()) : equi.condition(),
         skewed.other().hint(BROADCAST$.MODULE$));
   }
 
-  /** One row that says whether {@code rows} are within the limit. */
-  private LogicalPlan fits(LogicalPlan rows, long maxRows) {
-    Expression width = RowWidth.of(Plans.output(rows));
-    Expression bytes = Expressions.coalesce(new Sum(width).toAggregateExpression(), 0L);
-    Expression count =
-        new Count(Scala.seq(List.of(Expressions.literal(1)))).toAggregateExpression();
-    Expression fits =
-        new And(
-            new LessThanOrEqual(bytes, Expressions.literal(limit)),
-            new LessThanOrEqual(count, Expressions.literal(maxRows)));
+  /** One row: whether the partner fits and, {@code byKey}, whether each of its keys has one row. */
+  private LogicalPlan measured(boolean byKey) {
+    Expression width = RowWidth.of(Plans.output(partner));
+    List<Expression> groups = byKey ? EquiJoin.shuffleKeys(join.node(), skewed.other()) : List.of();
+    Alias bytes = Expressions.alias(RowsInMemory.total(width), "hotkey_bytes");
+    Alias rows = Expressions.alias(RowsInMemory.count(), "hotkey_rows");
+    Expression allRows = RowsInMemory.total(rows.toAttribute());
+    Expression fit =
+        RowsInMemory.within(
+            RowsInMemory.total(bytes.toAttribute()), allRows, limit.bytes(), limit.heapBytes());
     return Plans.aggregate(
-        Plans.pruned(rows, List.of(width)),
+        Plans.aggregate(partner, groups, List.of(bytes, rows)),
         List.of(),
-        List.of(Expressions.alias(fits, "hotkey_fits")));
+        List.of(
+            Expressions.alias(fit, "hotkey_fit"),
+            Expressions.alias(new EqualTo(allRows, RowsInMemory.count()), "hotkey_unique")));
   }
 
   private static double bytesOnDisk(LogicalPlan input) {

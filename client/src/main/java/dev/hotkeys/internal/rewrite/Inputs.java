@@ -1,78 +1,64 @@
 package dev.hotkeys.internal.rewrite;
 
-import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.KnownFunctions;
 import dev.hotkeys.internal.spark.Leaves;
 import dev.hotkeys.internal.spark.Plans;
 import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
-import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.internal.SQLConf;
 
-/**
- * What can be shown about an operator's input. Anything not recognized gets the cautious answer.
- */
+/** Whether an operator's input may be used twice in one query. */
 final class Inputs {
   private Inputs() {}
-
-  /** Whether a task that runs again yields the same rows in the same order. */
-  static boolean keepsOrder(LogicalPlan input) {
-    return Plans.allMatch(
-            input,
-            node ->
-                node.children().isEmpty()
-                    ? Leaves.keepsOrder(node)
-                    : node instanceof Project
-                        || ((isRowByRow(node) || node instanceof Generate)
-                            && Plans.expressions(node).stream()
-                                .allMatch(Expression::deterministic)))
-        && Plans.walk(input).noneMatch(Inputs::filtersOnChance);
-  }
 
   /** Whether the input may be read twice: both reads see the same rows, and each is only a scan. */
   static boolean isRepeatable(LogicalPlan input) {
     return isPlainScan(input, Leaves::isSnapshot);
   }
 
-  /** Whether reading the input once more costs only its scan, and has no effect on anything. */
-  static boolean isPlainScan(LogicalPlan input, Predicate<LogicalPlan> leaves) {
+  /** The same for a second read of the very same columns, which any fixed files allow. */
+  static boolean isMeasurable(LogicalPlan input) {
+    return isPlainScan(
+            input, leaf -> Leaves.cachedQuery(leaf).isPresent() || Leaves.keepsValues(leaf))
+        && Stability.of(input).isComplete(input)
+        && input.subqueriesAll().isEmpty();
+  }
+
+  /**
+   * Whether Spark reads the input's sources once, if the query and its subqueries all read a
+   * shuffle of it.
+   */
+  static boolean isShared(SparkSession spark, LogicalPlan input) {
+    SQLConf conf = spark.sessionState().conf();
+    return conf.exchangeReuseEnabled()
+        && conf.subqueryReuseEnabled()
+        && Plans.allMatch(
+            input,
+            node ->
+                node.children().nonEmpty() || Leaves.keepsValues(node) || isReused(spark, node));
+  }
+
+  /** Spark reuses a shuffle only if its scans compare equal, which a connector's need not. */
+  private static boolean isReused(SparkSession spark, LogicalPlan leaf) {
+    Supplier<SparkPlan> scan =
+        () -> spark.sessionState().planner().plan(leaf).next().canonicalized();
+    return leaf instanceof CTERelationRef || scan.get().equals(scan.get());
+  }
+
+  private static boolean isPlainScan(LogicalPlan input, Predicate<LogicalPlan> leaves) {
     return Plans.allMatch(
         input,
         node ->
             node.children().isEmpty()
                 ? leaves.test(node)
-                : isRowByRow(node) && Plans.expressions(node).stream().allMatch(Inputs::isPlain));
-  }
-
-  /** Whether an expression may be evaluated again: it is Spark's own and gives the same value. */
-  static boolean isPlain(Expression expression) {
-    // Spark's run-time filters only drop rows that a join above would drop anyway.
-    return Expressions.conjuncts(expression).stream()
-        .filter(
-            part -> !(part instanceof DynamicPruning || part instanceof BloomFilterMightContain))
-        .allMatch(
-            part ->
-                part.deterministic()
-                    && !Expressions.contains(
-                        part,
-                        inner ->
-                            inner instanceof UserDefinedExpression
-                                || inner instanceof PlanExpression));
-  }
-
-  private static boolean isRowByRow(LogicalPlan node) {
-    return node instanceof Project || node instanceof Filter || node instanceof Union;
-  }
-
-  /** A random column moves no row, unless a filter or a generator above it may read it. */
-  private static boolean filtersOnChance(LogicalPlan node) {
-    return (node instanceof Filter || node instanceof Generate)
-        && !node.references().subsetOf(StableColumns.of(Plans.children(node).get(0)));
+                : (node instanceof Project || node instanceof Filter || node instanceof Union)
+                    && Plans.expressions(node).stream().allMatch(KnownFunctions::isRepeatable));
   }
 }

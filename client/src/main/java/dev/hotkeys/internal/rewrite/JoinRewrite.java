@@ -1,15 +1,14 @@
 package dev.hotkeys.internal.rewrite;
 
-import dev.hotkeys.internal.exec.BalancedJoin;
-import dev.hotkeys.internal.exec.PartitionCounters;
-import dev.hotkeys.internal.rewrite.Spread.Method;
 import dev.hotkeys.internal.spark.EquiJoin;
+import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
@@ -23,43 +22,54 @@ import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
  * Chooses how to run a skewed join. In order: leave it alone; broadcast the whole partner; keep the
  * light hot keys out of the shuffle; salt the keys that remain.
  */
-public final class JoinRewrite {
+public final class JoinRewrite implements OperatorRewrite {
   private final SparkSession spark;
-  private final PartitionCounters tallies;
+  private final BroadcastLimit broadcastLimit;
+  private final Skew main;
+  private final List<Skew> skews;
+  private final EquiJoin original;
+  private final List<Spread> wanted;
 
-  /** One instance serves one query. */
-  public JoinRewrite(SparkSession spark) {
+  public JoinRewrite(
+      SparkSession spark, BroadcastLimit broadcastLimit, Join node, List<Skew> claims) {
     this.spark = spark;
-    this.tallies = new PartitionCounters(spark.sparkContext());
+    this.broadcastLimit = broadcastLimit;
+    List<Skew> withKeys =
+        claims.stream()
+            .filter(
+                skew ->
+                    !TypedKey.of(
+                            skew.version(),
+                            EquiJoin.of(node).keyedOn(skew.positions()).keys(skew.side()))
+                        .isEmpty())
+            .toList();
+    Skew heaviest =
+        withKeys.stream()
+            .max(Comparator.comparingDouble(JoinRewrite::hotBytes))
+            .orElse(claims.get(0));
+    this.main = heaviest;
+    this.skews =
+        withKeys.stream().filter(skew -> skew.positions().equals(heaviest.positions())).toList();
+    this.original = EquiJoin.of(node).keyedOn(main.positions());
+    this.wanted = Spread.wanted(original, skews);
   }
 
-  public RewriteResult apply(Join node, List<Skew> claims) {
-    Skew main =
-        claims.stream().max(Comparator.comparingDouble(JoinRewrite::hotBytes)).orElseThrow();
-    List<Skew> skews =
-        claims.stream().filter(skew -> skew.positions().equals(main.positions())).toList();
-    EquiJoin join = EquiJoin.of(node).keyedOn(main.positions());
-    List<Spread> wanted = Spreads.wanted(join, skews);
+  @Override
+  public Optional<String> obstacle() {
     if (wanted.isEmpty()) {
-      return RewriteResult.leftAlone(TypedKey.whyNone(main.plan()));
+      return Optional.of(TypedKey.whyNone(main.version()));
     }
-    return obstacle(join)
-        .map(RewriteResult::leftAlone)
-        .orElseGet(() -> choose(join, main, skews, wanted));
-  }
-
-  private Optional<String> obstacle(EquiJoin join) {
-    if (!join.hasKnownType()) {
+    if (!original.hasKnownType()) {
       return Optional.of("this kind of join is not supported");
     }
-    if (!join.condition().deterministic()) {
+    if (!original.condition().deterministic()) {
       return Optional.of("its condition is not deterministic");
     }
     var state = spark.sessionState();
-    if (state.planner().JoinSelection().canPlanAsBroadcastHashJoin(join.node(), state.conf())) {
+    if (state.planner().JoinSelection().canPlanAsBroadcastHashJoin(original.node(), state.conf())) {
       return Optional.of("Spark broadcasts it anyway");
     }
-    return hints(join)
+    return hints()
         .filter(hint -> !hint.equals(SHUFFLE_MERGE$.MODULE$) && !hint.equals(SHUFFLE_HASH$.MODULE$))
         // A broadcast that this type of join does not allow has no effect in plain Spark either.
         .filter(hint -> !hint.equals(BROADCAST$.MODULE$))
@@ -67,62 +77,76 @@ public final class JoinRewrite {
         .map(hint -> "it has the hint " + hint);
   }
 
-  private RewriteResult choose(EquiJoin join, Skew main, List<Skew> skews, List<Spread> wanted) {
-    List<Spread> useful = Spreads.legal(join, wanted);
-    if (useful.isEmpty()) {
-      return RewriteResult.leftAlone(whyUseless(wanted));
+  @Override
+  public RewriteResult apply(Level level) {
+    if (!level.measuresPartitions() && hints().anyMatch(SHUFFLE_HASH$.MODULE$::equals)) {
+      return RewriteResult.leftAlone(
+          "it has the hint shuffle_hash, and only the tuned level, under adaptive execution, can tell whether the copies fit its hash table");
     }
-    boolean free = hints(join).findAny().isEmpty();
-    Broadcasts broadcasts = new Broadcasts(spark, join, main);
-    if (free && broadcasts.wholePartnerFits(wanted)) {
+    Side skewed = main.side();
+    EquiJoin join =
+        original.withInput(
+            skewed, Origins.addedIfNeeded(original.input(skewed), original.keys(skewed)));
+    SafeSpreads safe = new SafeSpreads(spark, level, join, skewed, wanted);
+    List<Spread> salted = safe.spreads();
+    if (salted.isEmpty() && !safe.deduplicatesRight()) {
+      return RewriteResult.leftAlone(safe.whyNone());
+    }
+    boolean unhinted = hints().findAny().isEmpty();
+    Broadcasts broadcasts = new Broadcasts(spark, broadcastLimit, level, original, main);
+    Optional<LogicalPlan> whole = unhinted ? broadcasts.wholePartner(wanted) : Optional.empty();
+    if (whole.isPresent()) {
       return RewriteResult.rewritten(
-          broadcasts.wholePartner(),
+          whole.get(),
           skews,
-          "the " + main.side().other() + " side is broadcast, because it measures small today");
+          Explanation.of(
+              "the " + skewed.other() + " side is broadcast, because it measures small today"));
     }
 
-    List<Spread> keptOut = free ? broadcasts.keysToKeepOut(useful) : List.of();
-    List<Spread> salted = new ArrayList<>(useful);
+    List<Explanation> steps = new ArrayList<>();
+    List<Spread> keptOut = unhinted ? broadcasts.keysToKeepOut(salted) : List.of();
     salted.removeAll(new HashSet<>(keptOut));
-    BalancedJoin.Builder balance =
-        new BalancedJoin.Builder(
-            tallies,
-            join.onlyTestsRight() ? Side.LEFT : main.side(),
-            main.plan().policy().taskTarget().bytes(),
-            !keptOut.isEmpty()
-                || salted.stream().anyMatch(spread -> spread.method() == Method.RECOUNT));
-    LogicalPlan plan =
-        keptOut.isEmpty()
-            ? SaltedJoin.rewrite(join, salted, balance)
-            : broadcasts.split(keptOut, rest -> SaltedJoin.rewrite(rest, salted, balance));
-
-    List<String> steps = new ArrayList<>();
     if (!keptOut.isEmpty()) {
       steps.add(
-          TypedKey.some(keptOut.stream().map(spread -> spread.key().label()).toList())
-              + ": kept out of the shuffle if the partners measure small, because that saves more"
-              + " than a second scan costs");
+          Explanation.ofKeys(keptOut.stream().map(spread -> spread.key().label()).toList())
+              .plus(
+                  ": kept out of the shuffle if the partners measure small, because that saves more than a second scan costs"));
+    } else if (safe.deduplicatesRight()) {
+      join = join.withInput(Side.RIGHT, Plans.distinct(join.input(Side.RIGHT)));
+      steps.add(
+          Explanation.of("the right side is made distinct, because only its presence matters"));
     }
-    steps.addAll(Spreads.describe(salted));
-    steps.add(free ? "hash join if today's partitions fit" : "joined as hinted");
-    return RewriteResult.rewritten(plan, skews, String.join("; ", steps));
+    steps.addAll(Spread.describe(salted));
+    boolean pins = safe.pinned(salted).isPresent();
+    if (pins) {
+      steps.add(
+          Explanation.of(
+              "the %s side's hot rows are pinned on the driver first, if they measure small, because they could change when a task runs again"
+                  .formatted(skewed.other())));
+    }
+    if (level.measuresPartitions()) {
+      steps.add(
+          Explanation.of(unhinted ? "hash join if today's partitions fit" : "joined as hinted"));
+    }
+
+    var options =
+        new SaltedJoin.Options(
+            level,
+            main.version().policy().taskTarget().bytes(),
+            salted.stream().anyMatch(spread -> broadcasts.isCostly(spread)));
+    Function<EquiJoin, LogicalPlan> shuffled =
+        rest -> new SaltedJoin(options, rest, salted, skewed, pins).rewrite(!keptOut.isEmpty());
+    LogicalPlan rows =
+        keptOut.isEmpty() ? shuffled.apply(join) : broadcasts.keepOut(keptOut, shuffled);
+    return RewriteResult.rewritten(
+        Plans.select(rows, Plans.output(original.node())), skews, Explanation.join("; ", steps));
   }
 
-  private static String whyUseless(List<Spread> wanted) {
-    if (wanted.stream().allMatch(spread -> spread.method() == Method.SCATTER)) {
-      return "only null is hot, and Spark drops null keys before this join";
-    }
-    return wanted.stream().allMatch(spread -> spread.cells() == 1)
-        ? "the plan gives no key more than one salt"
-        : "the condition reads more than the key, so copied rows would need a second pass over"
-            + " plain scans of fixed Parquet or ORC files, compared on exact types";
-  }
-
-  private static Stream<JoinStrategyHint> hints(EquiJoin join) {
-    return Stream.of(Side.values()).flatMap(side -> side.strategy(join.node().hint()).stream());
+  private Stream<JoinStrategyHint> hints() {
+    return Stream.of(Side.values()).flatMap(side -> side.strategy(original.node().hint()).stream());
   }
 
   private static double hotBytes(Skew skew) {
-    return skew.plan().hotKeys().stream().mapToDouble(key -> 1.0 + key.bytes()).sum();
+    return skew.version().hotKeys().stream().mapToDouble(key -> 1.0 + key.bytes()).sum();
   }
 }

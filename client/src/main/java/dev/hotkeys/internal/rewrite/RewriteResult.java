@@ -7,15 +7,21 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 /**
  * What became of an operator, and why.
  *
- * @param plan its replacement, with the same columns and rows; empty to leave it alone
+ * @param replacement has the same columns and rows; empty to leave the operator alone
  * @param used the claims that the replacement acts on
  */
-public record RewriteResult(Optional<LogicalPlan> plan, List<Skew> used, String explanation) {
-  static RewriteResult rewritten(LogicalPlan plan, List<Skew> used, String explanation) {
-    return new RewriteResult(Optional.of(plan), used, explanation);
+public record RewriteResult(
+    Optional<LogicalPlan> replacement, List<Skew> used, Explanation explanation) {
+  static RewriteResult rewritten(
+      LogicalPlan replacement, List<Skew> used, Explanation explanation) {
+    return new RewriteResult(Optional.of(replacement), used, explanation);
   }
 
-  static RewriteResult leftAlone(String reason) {
-    return new RewriteResult(Optional.empty(), List.of(), reason);
+  public static RewriteResult leftAlone(String reason) {
+    return new RewriteResult(Optional.empty(), List.of(), Explanation.of(reason));
+  }
+
+  public RewriteResult plus(String words) {
+    return new RewriteResult(replacement, used, explanation.plus(words));
   }
 }

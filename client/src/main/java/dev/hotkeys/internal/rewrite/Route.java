@@ -3,71 +3,65 @@ package dev.hotkeys.internal.rewrite;
 import dev.hotkeys.internal.rewrite.Spread.Method;
 import dev.hotkeys.internal.spark.EquiJoin;
 import dev.hotkeys.internal.spark.Side;
-import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Where one side sends the rows of one hot key. A ticket is a cell's number and two flags.
+ * The salts that one side gives the rows of one hot key. Each is stored with two flags below it.
  *
  * <p>An outer join must put out a copied row that matches nothing once, not once for each copy. So
  * every copy but the first is {@link #SPARE}, and is dropped if it matches nothing. The first copy
- * must then find a match whenever the other side has the key at all, even if its own cell happened
- * to get no row. So each task of the other side sends a {@link #WITNESS} there with its first row
- * of the key, and pairs with a witness are dropped.
+ * must be dropped too whenever the other side has the key at all, even if its own salt happened to
+ * get no row. So each task of the other side sends its first row of the key there as a {@link
+ * #WITNESS}, and pairs with a witness are dropped. Without witnesses, {@link Presence} finds out.
  *
- * @param lanes a row takes all the tickets of one lane
- * @param witnesses the tickets that a task's first row takes as well
+ * @param splits a row takes all the salts of one split
+ * @param witnesses the salts that a task's first row takes as well
  */
-record Route(List<List<Integer>> lanes, List<Integer> witnesses) implements Serializable {
+record Route(List<int[]> splits, List<Integer> witnesses) {
   static final int SPARE = 1;
   static final int WITNESS = 2;
   static final int FLAG_BITS = 2;
 
-  private static final Route NOWHERE = new Route(List.of(List.of()), List.of());
+  private static final List<int[]> NOWHERE = List.of(new int[0]);
 
-  /** {@code cells} holds the grid, left lane after left lane. */
-  static Route of(EquiJoin join, Side side, Spread spread, int[] cells) {
+  /** {@code salts} holds the grid, one left split after another. */
+  static Route of(EquiJoin join, Side side, Spread spread, int[] salts, boolean sendsWitnesses) {
     if (spread.method() == Method.SCATTER) {
       return new Route(
-          IntStream.of(cells).mapToObj(cell -> List.of(cell << FLAG_BITS)).toList(), List.of());
+          IntStream.of(salts).mapToObj(salt -> new int[] {salt << FLAG_BITS}).toList(), List.of());
     }
-    boolean recounted = spread.method() == Method.RECOUNT;
-    if (recounted && join.onlyTestsRight()) {
-      return NOWHERE;
+    boolean secondPass = spread.method() == Method.SECOND_PASS;
+    if (secondPass && join.onlyTestsRight()) {
+      return new Route(NOWHERE, List.of());
     }
-    List<Integer> witnesses = tickets(side, spread, cells, 0, WITNESS, WITNESS);
-    if (spread.method() == Method.THIN && side == Side.RIGHT) {
-      return new Route(NOWHERE.lanes(), witnesses);
+    List<Integer> witnesses =
+        IntStream.of(flagged(side, spread, salts, 0, WITNESS, WITNESS)).boxed().toList();
+    if (spread.method() == Method.ONE_RIGHT_ROW && side == Side.RIGHT) {
+      return new Route(NOWHERE, witnesses);
     }
     int later = join.padsUnmatched(side) ? SPARE : 0;
-    int first = recounted && spread.lanes(side.other()) > 1 ? later : 0;
-    boolean witnessed = !recounted && join.padsUnmatched(side.other()) && spread.lanes(side) > 1;
+    int first = secondPass && spread.splits(side.other()) > 1 ? later : 0;
     return new Route(
-        IntStream.range(0, spread.lanes(side))
-            .mapToObj(lane -> tickets(side, spread, cells, lane, first, later))
-            .toList(),
-        witnessed ? witnesses : List.of());
+        grid(side, spread, salts, first, later),
+        sendsWitnesses && spread.needsPresence(join, side) ? witnesses : List.of());
   }
 
-  /** A ticket to each cell of a lane, with flags for the first of them and for the later ones. */
-  static List<Integer> tickets(
-      Side side, Spread spread, int[] cells, int lane, int first, int later) {
-    return IntStream.range(0, spread.lanes(side.other()))
-        .mapToObj(
-            across -> {
-              int index = side.pick(lane, across) * spread.right() + side.pick(across, lane);
-              return cells[index] << FLAG_BITS | (across == 0 ? first : later);
-            })
+  /** Each split's salts, with flags for the first of them and for the later ones. */
+  static List<int[]> grid(Side side, Spread spread, int[] salts, int first, int later) {
+    return IntStream.range(0, spread.splits(side))
+        .mapToObj(split -> flagged(side, spread, salts, split, first, later))
         .toList();
   }
 
-  /** Whether every row takes exactly one ticket. */
-  boolean isSingle() {
-    return witnesses.isEmpty() && lanes.stream().allMatch(lane -> lane.size() == 1);
-  }
-
-  boolean hasSpares() {
-    return lanes.get(0).stream().anyMatch(ticket -> (ticket & SPARE) != 0);
+  private static int[] flagged(
+      Side side, Spread spread, int[] salts, int split, int first, int later) {
+    return IntStream.range(0, spread.splits(side.other()))
+        .map(
+            across -> {
+              int at = side.pick(split, across) * spread.right() + side.pick(across, split);
+              return salts[at] << FLAG_BITS | (across == 0 ? first : later);
+            })
+        .toArray();
   }
 }

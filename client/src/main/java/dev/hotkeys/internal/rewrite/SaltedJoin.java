@@ -1,116 +1,218 @@
 package dev.hotkeys.internal.rewrite;
 
-import dev.hotkeys.internal.exec.BalancedJoin;
-import dev.hotkeys.internal.exec.Shuffles;
+import dev.hotkeys.internal.rewrite.Spread.Method;
 import dev.hotkeys.internal.spark.EquiJoin;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Side;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /**
- * A join on its own condition and on the cell, so that a hot key's cells go to different tasks.
- * With {@code 'U'} hot on the left and two cells:
+ * A join on its own condition and on a salt, so that a hot key's rows go to several tasks. With
+ * {@code 'U'} hot on the left and two salts:
  *
  * <pre>
  *   left   U U U U a   ->   (U,1) (U,2) (U,1) (U,2) (a,0)
  *   right  U a         ->   (U,1) (U,2) (a,0)
  * </pre>
  *
- * Each left row still meets each right row of its key exactly once, and each side is read once.
- *
- * @param plan the join, with each side's ticket after that side's columns
+ * Each left row still meets each right row of its key exactly once.
  */
-record SaltedJoin(LogicalPlan plan, RoutedInput left, RoutedInput right) {
+final class SaltedJoin {
+  /**
+   * What stays the same for all the joins that one join is rewritten into.
+   *
+   * @param taskBytes partitions are not merged beyond this size
+   * @param costly whether some key's work does not show in its bytes
+   */
+  record Options(Level level, long taskBytes, boolean costly) {}
 
-  /** The same rows and columns as {@code join}. */
-  static LogicalPlan rewrite(EquiJoin join, List<Spread> spreads, BalancedJoin.Builder balance) {
-    if (spreads.isEmpty()) {
-      return balance.apply(
-          join.node(), shuffles(join, spreads, balance), Expressions.literal(false));
+  private final Options options;
+  private final Level level;
+  private final List<Spread> spreads;
+  private final Optional<PinnedRows> pinned;
+  private final EquiJoin join;
+  private final Side streamed;
+  private final Map<Side, JoinInput> inputs = new EnumMap<>(Side.class);
+
+  /** {@code pins} says that the side that is not {@code streamed} has to be {@link PinnedRows}. */
+  SaltedJoin(
+      Options options, EquiJoin original, List<Spread> spreads, Side streamed, boolean pins) {
+    this.options = options;
+    this.level = options.level();
+    this.spreads = spreads;
+    this.streamed = streamed;
+    Side copied = streamed.other();
+    List<Spread> copying = withMethod(spreads, Method.SALT);
+    this.pinned =
+        Optional.of(original.keys(copied))
+            .filter(key -> pins)
+            .map(
+                key ->
+                    PinnedRows.of(
+                        original.input(copied),
+                        key,
+                        HotKeyIndex.isHot(level.indexOf(HotKeyIndex.of(original, copying), key))));
+    this.join = pinned.map(pin -> original.withInput(copied, pin.rows())).orElse(original);
+    for (Side side : Side.values()) {
+      inputs.put(side, JoinInput.of(level, join, side));
     }
-    SaltedJoin salted =
-        of(join, spreads, balance, (spread, cells) -> side -> Route.of(join, side, spread, cells));
+  }
+
+  /** The same rows and columns as the join. */
+  LogicalPlan rewrite(boolean underUnion) {
+    if (spreads.isEmpty()) {
+      return level.shuffle(
+          join.node(), layout(Set.of(), underUnion), side -> Expressions.literal(false));
+    }
+    List<Spread> retested = withMethod(spreads, Method.SECOND_PASS);
+    Optional<SecondPass> second = SecondPass.of(options, join, retested);
+    // An outer join puts out the rows that the second pass found unmatched: unsalted, they meet
+    // none.
+    Optional<SecondPass> feeding = second.filter(pass -> !join.onlyTestsRight());
+    JoinLayout layout =
+        layout(feeding.map(pass -> Set.of(pass.copied())).orElse(Set.of()), underUnion);
+    Salted salted =
+        salted(
+            layout,
+            (side, spread, salts) ->
+                Route.of(join, side, spread, salts, input(side).sendsWitnesses()),
+            (side, rows) ->
+                feeding
+                    .filter(pass -> pass.copied() == side)
+                    .map(pass -> rows.plusUnsalted(pass.rows()))
+                    .orElse(rows));
     LogicalPlan kept =
-        Expressions.anyOf(salted.artefacts(join))
-            .<LogicalPlan>map(artefact -> Plans.where(salted.plan(), new Not(artefact)))
-            .orElse(salted.plan());
-    return SecondPass.complete(
-        Plans.select(kept, Plans.output(join.node())), join, spreads, balance);
+        Expressions.anyOf(artefacts(salted))
+            .<LogicalPlan>map(artefact -> Plans.where(salted.node(), new Not(artefact)))
+            .orElse(salted.node());
+    LogicalPlan rows = Plans.select(kept, Plans.output(join.node()));
+    return second.isPresent() && feeding.isEmpty() ? Plans.union(rows, second.get().rows()) : rows;
   }
 
-  /** The routes of one key. */
-  interface Routes {
-    Route of(Side side);
+  /**
+   * The join with each side's salt after that side's columns. All copies but the first are spare.
+   */
+  Salted withSpareCopies() {
+    return salted(
+        layout(Set.of(), false),
+        (side, spread, salts) ->
+            new Route(Route.grid(side, spread, salts, 0, Route.SPARE), List.of()),
+        (side, rows) -> rows);
   }
 
-  static SaltedJoin of(
-      EquiJoin join,
-      List<Spread> spreads,
-      BalancedJoin.Builder balance,
-      BiFunction<Spread, int[], Routes> routing) {
-    Shuffles shuffles = shuffles(join, spreads, balance);
-    CellPlacement placement = new CellPlacement(join, spreads, shuffles.partitions());
-    List<Routes> routes =
-        spreads.stream().map(spread -> routing.apply(spread, placement.place(spread))).toList();
-    KeySlots slots = Spreads.slots(join, spreads);
-    RoutedInput left = route(join, Side.LEFT, slots, routes);
-    RoutedInput right = route(join, Side.RIGHT, slots, routes);
-    Join salted =
+  record Salted(Join node, SaltedInput left, SaltedInput right) {
+    SaltedInput input(Side side) {
+      return side.pick(left, right);
+    }
+  }
+
+  private interface Routing {
+    Route of(Side side, Spread spread, int[] salts);
+  }
+
+  private Salted salted(
+      JoinLayout layout, Routing routing, BiFunction<Side, SaltedInput, SaltedInput> finish) {
+    SaltPlacement placement = new SaltPlacement(join, spreads, level.partitions(layout));
+    List<int[]> salts = spreads.stream().map(placement::place).toList();
+    SaltedInput left = finish.apply(Side.LEFT, salt(Side.LEFT, routing, salts));
+    SaltedInput right = finish.apply(Side.RIGHT, salt(Side.RIGHT, routing, salts));
+    Join node =
         Plans.join(
             left.plan(),
             right.plan(),
             join.node().joinType(),
-            new And(join.condition(), new EqualTo(left.cell(), right.cell())),
+            new And(join.condition(), new EqualTo(left.salt(), right.salt())),
             join.node().hint());
-    Expression hot =
-        new GreaterThan(balance.streamed().pick(left, right).ticket(), Expressions.literal(0));
-    return new SaltedJoin(balance.apply(salted, shuffles, hot), left, right);
+    return new Salted(
+        level.shuffle(node, layout, side -> side.pick(left, right).isHot()), left, right);
   }
 
-  private static RoutedInput route(EquiJoin join, Side side, KeySlots slots, List<Routes> routes) {
-    return RoutedInput.of(
-        join.input(side),
-        join.keys(side),
-        slots,
-        routes.stream().map(key -> key.of(side)).toList());
+  private SaltedInput salt(Side side, Routing routing, List<int[]> salts) {
+    HotKeyIndex keys = HotKeyIndex.of(join, spreads);
+    Expression always = level.indexOf(keys, join.keys(side));
+    Expression index =
+        pinned
+            .<Expression>map(
+                pin ->
+                    new If(
+                        pin.fit(), always, level.indexOf(keys.onlyUnmatchable(), join.keys(side))))
+            .orElse(always);
+    List<Route> routes =
+        IntStream.range(0, spreads.size())
+            .mapToObj(i -> routing.of(side, spreads.get(i), salts.get(i)))
+            .toList();
+    return SaltedInput.of(
+        level, join.input(side), index, routes, input(side).splitter().orElse(Splitter.NONE));
   }
 
-  private static Shuffles shuffles(
-      EquiJoin join, List<Spread> spreads, BalancedJoin.Builder balance) {
-    return Shuffles.choose(
-        spreads.stream().mapToInt(Spread::cells).max().orElse(1),
-        balance.streamed(),
-        side -> Inputs.keepsOrder(join.input(side)));
-  }
-
-  RoutedInput input(Side side) {
-    return side.pick(left, right);
+  private JoinLayout layout(Set<Side> reordered, boolean underUnion) {
+    boolean rereadsShuffle =
+        Stream.of(Side.values())
+            .anyMatch(
+                side -> !unwitnessed(side).isEmpty() && !Inputs.isRepeatable(join.input(side)));
+    return new JoinLayout(
+        join.onlyTestsRight() ? Side.LEFT : streamed,
+        options.taskBytes(),
+        spreads.stream().mapToInt(Spread::salts).max().orElse(1),
+        Stream.of(Side.values())
+            .filter(side -> input(side).ordered() && !reordered.contains(side))
+            .collect(Collectors.toSet()),
+        underUnion,
+        options.costly() || rereadsShuffle);
   }
 
   /** The kinds of row that only the salting made; see {@link Route}. */
-  private List<Expression> artefacts(EquiJoin join) {
+  private List<Expression> artefacts(Salted salted) {
     List<Expression> artefacts = new ArrayList<>();
     for (Side side : join.onlyTestsRight() ? List.<Side>of() : List.of(Side.values())) {
-      RoutedInput own = input(side);
-      if (own.routes().stream().anyMatch(route -> !route.witnesses().isEmpty())) {
+      SaltedInput own = salted.input(side);
+      SaltedInput other = salted.input(side.other());
+      if (own.routes().anyHas(Route.WITNESS)) {
         artefacts.add(own.has(Route.WITNESS));
       }
-      if (own.routes().stream().anyMatch(Route::hasSpares)) {
-        artefacts.add(
-            new And(own.has(Route.SPARE), new IsNull(input(side.other()).ticketOrNull())));
+      if (own.routes().anyHas(Route.SPARE)) {
+        artefacts.add(new And(own.has(Route.SPARE), other.isMissing()));
+      }
+      List<TypedKey> keys = unwitnessed(side);
+      if (!keys.isEmpty()) {
+        Expression matched = Presence.hasMatch(level, join, side, side.of(salted.node()), keys);
+        artefacts.add(new And(new And(own.isMissing(), other.isHot()), matched));
       }
     }
     return artefacts;
+  }
+
+  /** The keys for which {@link Presence} has to stand in for this side's witnesses. */
+  private List<TypedKey> unwitnessed(Side side) {
+    return spreads.stream()
+        .filter(spread -> spread.needsPresence(join, side) && !input(side).sendsWitnesses())
+        .map(Spread::key)
+        .toList();
+  }
+
+  private JoinInput input(Side side) {
+    return Objects.requireNonNull(inputs.get(side));
+  }
+
+  private static List<Spread> withMethod(List<Spread> spreads, Method method) {
+    return spreads.stream().filter(spread -> spread.method() == method).toList();
   }
 }

@@ -9,4 +9,4 @@ import java.util.List;
  *
  * @param positions for each part of the plan's key, its position among the operator's keys
  */
-public record Skew(PlanVersion plan, Side side, List<Integer> positions) {}
+public record Skew(PlanVersion version, Side side, List<Integer> positions) {}

@@ -1,46 +1,96 @@
 package dev.hotkeys.internal.rewrite;
 
+import dev.hotkeys.internal.spark.EquiJoin;
+import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.internal.spark.Side;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
- * What a salted join does with one key. Its tasks form a grid: the left rows are dealt over {@code
- * left} lanes, the right rows over {@code right} lanes, and each left lane meets each right lane in
- * one cell. So splitting one side copies the other.
+ * What a salted join does with one key. Its salts form a grid: the left rows are divided into
+ * {@code left} splits, the right rows into {@code right} splits, and each left split meets each
+ * right split under one salt. So splitting one side copies the other.
  */
 record Spread(TypedKey key, int left, int right, Method method) {
-
   enum Method {
     /** A grid, often of one row or one column. */
     SALT,
-    /** The key is null and matches nothing, so each row takes one of {@code left} cells. */
+    /** The key is null and matches nothing, so each row takes one of {@code left} salts. */
     SCATTER,
     /** Only the right side's having the key matters, so each of its tasks sends one row. */
-    THIN,
+    ONE_RIGHT_ROW,
     /** A grid whose copied rows cannot tell whether they matched; see {@link SecondPass}. */
-    RECOUNT
+    SECOND_PASS
   }
 
-  int lanes(Side side) {
+  /** What the plans ask for, merged. All keys with an unmatchable null become one entry. */
+  static List<Spread> wanted(EquiJoin join, List<Skew> skews) {
+    Map<Optional<UnsafeRow>, Spread> merged = new LinkedHashMap<>();
+    for (Skew skew : skews) {
+      for (TypedKey key : TypedKey.of(skew.version(), join.keys(skew.side()))) {
+        boolean isNull = (KeyTypes.nullParts(key.bytes()) & join.unmatchableParts()) != 0;
+        int partner = Math.max(1, Math.min(key.planned().partnerSalts(), key.salts()));
+        int own = key.salts() / partner;
+        Side side = skew.side();
+        merged.merge(
+            isNull ? Optional.empty() : Optional.of(key.bytes()),
+            isNull
+                ? new Spread(key, key.salts(), 1, Method.SCATTER)
+                : new Spread(key, side.pick(own, partner), side.pick(partner, own), Method.SALT),
+            (first, second) ->
+                new Spread(
+                    first.key,
+                    Math.max(first.left, second.left),
+                    Math.max(first.right, second.right),
+                    first.method));
+      }
+    }
+    return List.copyOf(merged.values());
+  }
+
+  int splits(Side side) {
     return side.pick(left, right);
   }
 
-  int cells() {
+  int salts() {
     return left * right;
   }
 
-  /** The same with about half as many cells. */
+  /** Whether an outer join must learn if {@code side} has the key at all; see {@link Route}. */
+  boolean needsPresence(EquiJoin join, Side side) {
+    return method == Method.SALT && splits(side) > 1 && join.padsUnmatched(side.other());
+  }
+
+  /** The same with about half as many salts. */
   Spread halved() {
     return left >= right
         ? new Spread(key, Math.max(1, left / 2), right, method)
         : new Spread(key, left, right / 2, method);
   }
 
-  /** The strategy and its reason, the same for all keys that are treated alike. */
-  String strategy() {
+  /** Each strategy with the keys that it is used for. */
+  static List<Explanation> describe(List<Spread> spreads) {
+    Map<String, List<Explanation>> labels =
+        spreads.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Spread::strategy,
+                    LinkedHashMap::new,
+                    Collectors.mapping(Spread::label, Collectors.toList())));
+    return labels.entrySet().stream()
+        .map(group -> Explanation.ofKeys(group.getValue()).plus(": " + group.getKey()))
+        .toList();
+  }
+
+  private String strategy() {
     return switch (method) {
       case SCATTER -> "spread with no copies, because null matches nothing";
-      case THIN -> "one right row a task kept, because only its presence matters";
-      case RECOUNT ->
+      case ONE_RIGHT_ROW -> "one right row a task kept, because only its presence matters";
+      case SECOND_PASS ->
           "salted, and matched in a second pass, because the condition reads more than the key";
       case SALT -> {
         if (left > 1 && right > 1) {
@@ -52,7 +102,7 @@ record Spread(TypedKey key, int left, int right, Method method) {
     };
   }
 
-  String label() {
-    return key.label() + " x" + (left > 1 && right > 1 ? left + "x" + right : cells());
+  private Explanation label() {
+    return key.label().plus(" x" + (left > 1 && right > 1 ? left + "x" + right : salts()));
   }
 }

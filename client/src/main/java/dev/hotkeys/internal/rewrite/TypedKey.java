@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -25,16 +24,15 @@ import org.apache.spark.sql.types.DataType;
 /**
  * A hot key in the types that an operator compares it in.
  *
- * @param bytes equal to a row's {@link KeySlots} arguments exactly if the row has this key
+ * @param bytes equal to a row's key, made {@link KeyTypes#comparable}, exactly if it is this key
  */
-record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes) {
-  private static final int KEYS_NAMED = 3;
+record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes, Explanation label) {
   private static final int LABEL_LENGTH = 60;
 
   /** The plan's distinct hot keys, less those that are no value of the types of {@code keys}. */
-  static List<TypedKey> of(PlanVersion plan, List<Expression> keys) {
+  static List<TypedKey> of(PlanVersion version, List<Expression> keys) {
     List<DataType> stored =
-        plan.input().key().stream().map(part -> KeyTypes.named(part.type())).toList();
+        version.input().key().stream().map(part -> KeyTypes.named(part.type())).toList();
     UnsafeProjection toBytes =
         InterpretedUnsafeProjection.createProjection(
             Scala.seq(
@@ -44,7 +42,9 @@ record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes) {
                     .toList()));
     String zone = SQLConf.get().sessionLocalTimeZone();
     Map<UnsafeRow, TypedKey> distinct = new LinkedHashMap<>();
-    for (HotKey key : plan.hotKeys()) {
+    int rank = 0;
+    for (HotKey key : version.hotKeys()) {
+      rank++;
       List<Literal> values = new ArrayList<>();
       for (int i = 0; i < keys.size() && key.key().size() == keys.size(); i++) {
         DataType type = keys.get(i).dataType();
@@ -54,7 +54,7 @@ record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes) {
       if (values.size() == keys.size() && distinct.size() < Caps.MAX_KEYS) {
         Object[] row = values.stream().map(Literal::value).toArray();
         UnsafeRow bytes = toBytes.apply(new GenericInternalRow(row)).copy();
-        distinct.putIfAbsent(bytes, new TypedKey(key, values, bytes));
+        distinct.putIfAbsent(bytes, new TypedKey(key, values, bytes, label(version, key, rank)));
       }
     }
     return List.copyOf(distinct.values());
@@ -65,22 +65,19 @@ record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes) {
     return Math.max(1, Math.min(planned.salts(), Caps.MAX_SALTS));
   }
 
-  String label() {
-    String label = planned.label();
-    return label.length() <= LABEL_LENGTH ? label : label.substring(0, LABEL_LENGTH) + "...";
-  }
-
-  /** The first few labels, and a count of the rest. */
-  static String some(List<String> labels) {
-    String first = labels.stream().limit(KEYS_NAMED).collect(Collectors.joining(", "));
-    return labels.size() <= KEYS_NAMED
-        ? first
-        : first + " and " + (labels.size() - KEYS_NAMED) + " more";
+  /** Where its value may not be shown, a key is named by its place in what {@code show} prints. */
+  private static Explanation label(PlanVersion version, HotKey key, int rank) {
+    String label = key.label();
+    String full = label.length() <= LABEL_LENGTH ? label : label.substring(0, LABEL_LENGTH) + "...";
+    boolean harmless =
+        IntStream.range(0, key.key().size())
+            .allMatch(part -> version.input().isNullOrUnknown(part, key.key().get(part)));
+    return new Explanation(full, harmless ? full : "hot key " + rank);
   }
 
   /** Why a plan yields no keys. */
-  static String whyNone(PlanVersion plan) {
-    return plan.hotKeys().isEmpty()
+  static String whyNone(PlanVersion version) {
+    return version.hotKeys().isEmpty()
         ? "the plan has no hot key"
         : "no hot key of the plan is a value of the key's type";
   }

@@ -2,10 +2,12 @@ package dev.hotkeys.internal.rewrite;
 
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.KeyTypes;
+import dev.hotkeys.internal.spark.KnownFunctions;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.Side;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +49,7 @@ import org.apache.spark.sql.internal.SQLConf;
  *
  * The broadcast has at most one row for each key of the plan, whatever today's data holds.
  */
-public final class WindowRewrite {
+public final class WindowRewrite implements OperatorRewrite {
   /** Aggregates with a small result that does not depend on the order of rows. */
   private static final Set<Class<?>> MERGEABLE =
       Set.of(
@@ -62,34 +64,44 @@ public final class WindowRewrite {
           BitAggregate.class,
           HyperLogLogPlusPlus.class);
 
-  private WindowRewrite() {}
+  private final Window window;
+  private final List<Window> others;
+  private final Skew skew;
+  private final List<Expression> keys;
+  private final List<TypedKey> hot;
 
   /** {@code others} are the query's other windows. */
-  public static RewriteResult apply(Window window, List<Skew> skews, List<Window> others) {
+  public WindowRewrite(Window window, List<Skew> skews, List<Window> others) {
+    this.window = window;
+    this.others = others;
     List<Expression> groups = Scala.list(window.partitionSpec());
-    Optional<Skew> whole =
-        skews.stream().filter(skew -> skew.positions().size() == groups.size()).findFirst();
-    if (whole.isEmpty()) {
-      return RewriteResult.leftAlone("it is partitioned by more than the plan's key");
-    }
-    Skew skew = whole.get();
-    List<Expression> keys = skew.positions().stream().map(groups::get).toList();
-    List<TypedKey> hot = TypedKey.of(skew.plan(), keys);
-    if (hot.isEmpty()) {
-      return RewriteResult.leftAlone(TypedKey.whyNone(skew.plan()));
-    }
-    return obstacle(window, others)
-        .map(RewriteResult::leftAlone)
-        .orElseGet(
-            () ->
-                RewriteResult.rewritten(
-                    split(window, new KeySlots(hot).slotOf(keys), taskBytes(skew)),
-                    List.of(skew),
-                    TypedKey.some(hot.stream().map(TypedKey::label).toList())
-                        + ": aggregated apart and joined back, so that no task holds a whole key"));
+    this.skew =
+        skews.stream()
+            .max(
+                Comparator.<Skew>comparingInt(claim -> claim.positions().size())
+                    .thenComparingInt(claim -> claim.version().hotKeys().size()))
+            .orElseThrow();
+    this.keys = skew.positions().stream().map(groups::get).toList();
+    this.hot = TypedKey.of(skew.version(), keys);
   }
 
-  private static Optional<String> obstacle(Window window, List<Window> others) {
+  @Override
+  public RewriteResult apply(Level level) {
+    return RewriteResult.rewritten(
+        split(window, level.indexOf(HotKeyIndex.of(hot), keys), taskBytes(skew)),
+        List.of(skew),
+        Explanation.ofKeys(hot.stream().map(TypedKey::label).toList())
+            .plus(": aggregated apart and joined back, so that no task holds a whole key"));
+  }
+
+  @Override
+  public Optional<String> obstacle() {
+    if (keys.size() < window.partitionSpec().size()) {
+      return Optional.of("it is partitioned by more than the plan's key");
+    }
+    if (hot.isEmpty()) {
+      return Optional.of(TypedKey.whyNone(skew.version()));
+    }
     if (window.child() instanceof WindowGroupLimit) {
       return Optional.of("Spark already limits a top-N window before the shuffle");
     }
@@ -109,7 +121,7 @@ public final class WindowRewrite {
       return Optional.of("without adaptive execution, the broadcast of its totals could time out");
     }
     if (!Inputs.isRepeatable(window.child())
-        || !Plans.expressions(window).stream().allMatch(Inputs::isPlain)) {
+        || !Plans.expressions(window).stream().allMatch(KnownFunctions::isRepeatable)) {
       return Optional.of(
           "its input would be read again, and is not a plain scan of fixed Parquet or ORC files");
     }
@@ -132,8 +144,9 @@ public final class WindowRewrite {
   }
 
   private static long taskBytes(Skew skew) {
-    long advisory = (Long) SQLConf.get().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES());
-    return Math.max(1, Math.min(advisory, skew.plan().policy().taskTarget().bytes()));
+
+    return Math.max(
+        1, Math.min(Plans.advisoryBytes(), skew.version().policy().taskTarget().bytes()));
   }
 
   private static LogicalPlan split(Window window, Expression slot, long taskBytes) {
@@ -161,7 +174,7 @@ public final class WindowRewrite {
     }
 
     LogicalPlan summed = hotRows(Plans.pruned(Plans.withColumn(input, group), needed), group);
-    Alias own = Expressions.alias(slot, "hotkey_slot");
+    Alias own = Expressions.alias(slot, "hotkey_index");
     LogicalPlan hot =
         Plans.join(
             hotRows(Plans.withColumn(input, own), own),
@@ -169,7 +182,7 @@ public final class WindowRewrite {
             Inner$.MODULE$,
             new EqualTo(own.toAttribute(), group.toAttribute()),
             Side.RIGHT.hint(BROADCAST$.MODULE$));
-    LogicalPlan coldRows = Plans.where(input, new Not(KeySlots.isHot(slot)));
+    LogicalPlan coldRows = Plans.where(input, new Not(HotKeyIndex.isHot(slot)));
     LogicalPlan cold =
         window.withNewChildren(
             Scala.seq(
@@ -181,6 +194,6 @@ public final class WindowRewrite {
 
   private static LogicalPlan hotRows(LogicalPlan input, Alias slot) {
     Attribute column = slot.toAttribute();
-    return Plans.where(input, KeySlots.isHot(column));
+    return Plans.where(input, HotKeyIndex.isHot(column));
   }
 }

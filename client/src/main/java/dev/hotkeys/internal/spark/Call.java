@@ -13,7 +13,7 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a {@link RowFunction} from inside generated code. */
-public sealed class Call extends JavaExpression<RowFunction> permits NotFused {
+public final class Call extends JavaExpression<RowFunction> {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable UnsafeProjection toUnsafe;

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Product;
 
 /** What Catalyst needs of a tree node to copy and compare it, and Scala would generate. */
-interface CaseClass extends Product {
+public interface CaseClass extends Product {
   /** The arguments of the class's public constructor, in order. */
   List<Object> fields();
 

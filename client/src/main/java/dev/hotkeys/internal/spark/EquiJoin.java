@@ -112,9 +112,27 @@ public record EquiJoin(Join node, List<Equality> equalities) {
 
   /** Whether anything but its key decides what a row of this side matches. */
   public boolean matchesOnMoreThanKey(Side side) {
+    return otherConditions().stream()
+        .anyMatch(conjunct -> !conjunct.references().intersect(input(side).outputSet()).isEmpty());
+  }
+
+  /** The parts of the condition that are not {@link #equalities}. */
+  public List<Expression> otherConditions() {
     return conjuncts(node).stream()
         .filter(conjunct -> equalities.stream().noneMatch(key -> key.conjunct().equals(conjunct)))
-        .anyMatch(conjunct -> !conjunct.references().intersect(input(side).outputSet()).isEmpty());
+        .toList();
+  }
+
+  /**
+   * A bit for each part of the key that is compared with {@code =}, so that its null matches
+   * nothing.
+   */
+  public long unmatchableParts() {
+    long parts = 0;
+    for (int part = 0; part < equalities.size(); part++) {
+      parts |= equalities.get(part).nullSafe() ? 0 : 1L << part;
+    }
+    return parts;
   }
 
   public boolean hasKnownType() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -12,17 +13,25 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetArrayItem;
+import org.apache.spark.sql.catalyst.expressions.HllSketchEstimate;
+import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import scala.Option;
 
@@ -59,6 +68,47 @@ public final class Expressions {
     return SparkVersions.construct(ScalarSubquery.class, plan);
   }
 
+  /** An array whose contents Spark does not print in a plan. */
+  public static Expression array(DataType type, Object[] values) {
+    DataType arrayType = DataTypes.createArrayType(type, true);
+    Expression plain = new Literal(new GenericArrayData(values), arrayType);
+    return new Literal(
+        InterpretedUnsafeProjection.createProjection(Scala.seq(List.of(plain)))
+            .apply(InternalRow.empty())
+            .getArray(0)
+            .copy(),
+        arrayType);
+  }
+
+  public static Expression ints(int[] values) {
+    return new Literal(
+        UnsafeArrayData.fromPrimitiveArray(values),
+        DataTypes.createArrayType(DataTypes.IntegerType, false));
+  }
+
+  /** The element at a position that counts from 0, and must exist. */
+  public static Expression element(Expression array, Expression position) {
+    return new GetArrayItem(array, position, true);
+  }
+
+  public static Expression struct(List<? extends Expression> fields) {
+    List<Expression> named = new ArrayList<>();
+    for (Expression field : fields) {
+      named.add(literal("_" + named.size() / 2));
+      named.add(field);
+    }
+    return new CreateNamedStruct(Scala.seq(named));
+  }
+
+  /**
+   * A condition that is always true and makes its operator put out one row at a time. Generated
+   * code holds all rows that one input row causes on the heap, and Spark generates none for an
+   * operator that has this function in it.
+   */
+  public static Expression rowByRow() {
+    return new IsNull(new HllSketchEstimate(new Literal(null, DataTypes.BinaryType)));
+  }
+
   public static Expression sum(List<Expression> terms) {
     return terms.stream().reduce(Add::new).orElseThrow();
   }
@@ -83,7 +133,7 @@ public final class Expressions {
   }
 
   /** The expressions in canonical form, with each column numbered by its place in the lists. */
-  static <T extends Expression> scala.collection.Seq<T> byPosition(
+  public static <T extends Expression> scala.collection.Seq<T> byPosition(
       scala.collection.Seq<T> expressions,
       scala.collection.Seq<Attribute> first,
       scala.collection.Seq<Attribute> second) {

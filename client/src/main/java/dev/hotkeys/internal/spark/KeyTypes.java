@@ -5,15 +5,22 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
-import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.AnsiIntervalType;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** How key values are compared, and how they are written as text in the table and read back. */
@@ -24,7 +31,25 @@ public final class KeyTypes {
 
   /** Whether a part of a key can have this type. */
   public static boolean isSupported(DataType type) {
-    return type instanceof AtomicType && !type.typeName().equals("variant");
+    return type instanceof NumericType
+        || type instanceof StringType
+        || type instanceof BinaryType
+        || type instanceof BooleanType
+        || type instanceof DatetimeType
+        || type instanceof AnsiIntervalType;
+  }
+
+  /** Whether Spark can hash a value, and equal values have one hash in every attempt. */
+  public static boolean isHashable(DataType type) {
+    return !type.existsRecursively(
+        part ->
+            isCollated(part)
+                || !(isSupported(part) || part instanceof StructType || part instanceof ArrayType));
+  }
+
+  /** A bit for each of the first 64 parts of a key that is null. */
+  public static long nullParts(UnsafeRow key) {
+    return Platform.getLong(key.getBaseObject(), key.getBaseOffset());
   }
 
   /** Whether equal values of this type always have equal bytes. */

@@ -1,9 +1,18 @@
 package dev.hotkeys.internal.spark;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -17,9 +26,22 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.FileScan;
 import org.apache.spark.sql.execution.datasources.v2.orc.OrcScan;
 import org.apache.spark.sql.execution.datasources.v2.parquet.ParquetScan;
+import org.apache.spark.sql.internal.SQLConf;
 
-/** What is known about the scans at the bottom of a plan. */
+/**
+ * What is known about the scans at the bottom of a plan. An unknown source gets no for an answer.
+ */
 public final class Leaves {
+  /** The readers of Spark's own formats and of Delta, which go through a file in its order. */
+  private static final List<String> SEQUENTIAL_READERS =
+      Stream.of("execution.datasources.", "avro.", "v2.avro.", "hive.orc.", "delta.")
+          .map(name -> "org.apache.spark.sql." + name)
+          .toList();
+
+  /** The readers of Iceberg and Hudi, which read a fixed snapshot but may merge its files. */
+  private static final List<String> SNAPSHOT_READERS =
+      List.of("org.apache.iceberg.spark.source.", "org.apache.hudi.");
+
   private Leaves() {}
 
   /** The optimized query behind a cached dataset. */
@@ -35,9 +57,52 @@ public final class Leaves {
         .map(linked -> linked.logicalLink().get());
   }
 
-  /** Whether a task that runs again reads the same rows in the same order. */
+  /** Whether a row has the same values each time that it is read. */
+  public static boolean keepsValues(LogicalPlan leaf) {
+    String reader = reader(leaf).getClass().getName();
+    return keepsOrder(leaf)
+        || reader.contains(".Hoodie")
+        || SNAPSHOT_READERS.stream().anyMatch(reader::startsWith)
+        || (leaf instanceof HiveTableRelation hive && readsFiles(hive));
+  }
+
+  /** Whether a task that runs again reads its rows with the same values and in the same order. */
   public static boolean keepsOrder(LogicalPlan leaf) {
-    return isGenerated(leaf) || (files(leaf).isPresent() && !mergesFiles(leaf));
+    Object reader = reader(leaf);
+    String name = reader.getClass().getName();
+    return isGenerated(leaf)
+        || (leaf instanceof LogicalRDD rows && rows.rdd().isCheckpointed())
+        || ((reader instanceof org.apache.spark.sql.execution.datasources.FileFormat
+                || reader instanceof FileScan)
+            && SEQUENTIAL_READERS.stream().anyMatch(name::startsWith)
+            // Hudi keeps formats in Spark's packages.
+            && !name.contains(".Hoodie"));
+  }
+
+  /** Whether the scan goes on without a file that has gone or is damaged. */
+  public static boolean skipsFiles(LogicalPlan leaf) {
+    if (isGenerated(leaf) || leaf instanceof LogicalRDD) {
+      return false;
+    }
+    Map<String, String> options = new HashMap<>();
+    fileRelation(leaf)
+        .ifPresent(
+            files ->
+                Scala.list(files.options())
+                    .forEach(option -> options.put(option._1(), option._2())));
+    if (leaf instanceof DataSourceV2ScanRelation scan) {
+      options.putAll(scan.relation().options());
+    }
+    var anyCase = new org.apache.spark.sql.util.CaseInsensitiveStringMap(options);
+    SparkConf context = SparkEnv.get().conf();
+    return Stream.of("ignoreMissingFiles", "ignoreCorruptFiles")
+        .flatMap(
+            name ->
+                Stream.of(
+                    anyCase.getOrDefault(name, "false"),
+                    SQLConf.get().getConfString("spark.sql.files." + name),
+                    context.get("spark.files." + name, "false")))
+        .anyMatch(value -> Boolean.parseBoolean(value.strip()));
   }
 
   /**
@@ -46,50 +111,41 @@ public final class Leaves {
    * columns.
    */
   public static boolean isSnapshot(LogicalPlan leaf) {
-    boolean columnar =
-        leaf instanceof DataSourceV2ScanRelation scan
-            ? scan.scan() instanceof ParquetScan || scan.scan() instanceof OrcScan
-            : fileRelation(leaf)
-                .map(HadoopFsRelation::fileFormat)
-                .filter(
-                    format ->
-                        format instanceof ParquetFileFormat || format instanceof OrcFileFormat)
+    Object reader = reader(leaf);
+    boolean listed =
+        reader instanceof FileScan
+            || fileRelation(leaf)
+                .filter(files -> files.location() instanceof PartitioningAwareFileIndex)
                 .isPresent();
-    return isGenerated(leaf)
-        || (columnar
-            && files(leaf).filter(PartitioningAwareFileIndex.class::isInstance).isPresent());
-  }
-
-  /** Whether the leaf is a database table, whose values can change between two attempts. */
-  public static boolean isLiveDatabase(LogicalPlan leaf) {
-    Object source = leaf;
-    if (leaf instanceof LogicalRelation relation) {
-      source = relation.relation();
-    } else if (leaf instanceof DataSourceV2ScanRelation scan) {
-      source = scan.relation().table();
-    }
-    return source.getClass().getSimpleName().startsWith("JDBC");
+    boolean columnar =
+        reader instanceof ParquetScan
+            || reader instanceof OrcScan
+            || reader instanceof ParquetFileFormat
+            || reader instanceof OrcFileFormat;
+    return isGenerated(leaf) || (columnar && listed && keepsOrder(leaf) && !skipsFiles(leaf));
   }
 
   private static boolean isGenerated(LogicalPlan leaf) {
-    return leaf instanceof Range || leaf instanceof LocalRelation;
+    return leaf instanceof Range || leaf instanceof LocalRelation || leaf instanceof OneRowRelation;
   }
 
-  /** A format from outside Spark, such as Hudi's, may merge several files in no set order. */
-  private static boolean mergesFiles(LogicalPlan leaf) {
-    return fileRelation(leaf)
-        .filter(
-            relation ->
-                !relation.fileFormat().getClass().getName().startsWith("org.apache.spark.sql.")
-                    || relation.fileFormat().getClass().getSimpleName().contains("Hoodie"))
-        .isPresent();
+  /** A Hive table with a storage handler stands for a live system, such as HBase. */
+  private static boolean readsFiles(HiveTableRelation hive) {
+    return !hive.tableMeta().properties().contains("storage_handler")
+        && hive.tableMeta()
+            .storage()
+            .inputFormat()
+            .exists(format -> format.startsWith("org.apache.hadoop."));
   }
 
-  static Optional<FileIndex> files(LogicalPlan leaf) {
-    return leaf instanceof DataSourceV2ScanRelation relation
-            && relation.scan() instanceof FileScan scan
-        ? Optional.of(scan.fileIndex())
-        : fileRelation(leaf).map(HadoopFsRelation::location);
+  /** The file format, relation or scan that reads the leaf. */
+  private static Object reader(LogicalPlan leaf) {
+    if (leaf instanceof LogicalRelation logical) {
+      return logical.relation() instanceof HadoopFsRelation files
+          ? files.fileFormat()
+          : logical.relation();
+    }
+    return leaf instanceof DataSourceV2ScanRelation relation ? relation.scan() : leaf;
   }
 
   private static Optional<HadoopFsRelation> fileRelation(LogicalPlan leaf) {
@@ -97,5 +153,12 @@ public final class Leaves {
             && logical.relation() instanceof HadoopFsRelation relation
         ? Optional.of(relation)
         : Optional.empty();
+  }
+
+  static Optional<FileIndex> files(LogicalPlan leaf) {
+    return leaf instanceof DataSourceV2ScanRelation relation
+            && relation.scan() instanceof FileScan scan
+        ? Optional.of(scan.fileIndex())
+        : fileRelation(leaf).map(HadoopFsRelation::location);
   }
 }

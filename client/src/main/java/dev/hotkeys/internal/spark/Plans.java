@@ -3,14 +3,16 @@ package dev.hotkeys.internal.spark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Explode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RowFrame$;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
 import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
@@ -27,9 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
-import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /** Builds and takes apart logical plans. The input always comes first. */
@@ -86,16 +86,41 @@ public final class Plans {
     return new Filter(condition, input);
   }
 
-  /** One row for each element of {@code array}, with the element as {@code element}. */
-  public static LogicalPlan explode(LogicalPlan input, Attribute array, Attribute element) {
-    List<Object> dropped = List.of(output(input).indexOf(array));
-    return new Generate(
-        new Explode(array),
-        Scala.seq(dropped),
-        false,
-        Option.empty(),
-        Scala.seq(List.of(element)),
-        input);
+  /** The input's columns and {@code columns}, for each row that {@code generator} makes. */
+  public static LogicalPlan generate(
+      LogicalPlan input, Generator generator, List<Attribute> columns) {
+    return new Generate(generator, Scala.nil(), false, Option.empty(), Scala.seq(columns), input);
+  }
+
+  public static LogicalPlan withInputs(LogicalPlan node, LogicalPlan... inputs) {
+    return node.withNewChildren(Scala.seq(List.of(inputs)));
+  }
+
+  /** The node with {@code change} applied to each subquery in its own expressions. */
+  public static LogicalPlan mapSubqueries(
+      LogicalPlan node, Function<SubqueryExpression, LogicalPlan> change) {
+    return node.subqueries().isEmpty()
+        ? node
+        : node.transformExpressions(
+            Scala.rule(
+                part ->
+                    part instanceof SubqueryExpression subquery
+                        ? subquery.withNewPlan(change.apply(subquery))
+                        : part));
+  }
+
+  public static LogicalPlan distinct(LogicalPlan input) {
+    return aggregate(input, output(input), output(input));
+  }
+
+  /** The size that adaptive execution aims at for a task. */
+  public static long advisoryBytes() {
+    return (Long) SQLConf.get().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES());
+  }
+
+  /** A shuffle whose partitions adaptive execution may merge. */
+  public static LogicalPlan repartition(LogicalPlan input, List<Expression> keys) {
+    return new RepartitionByExpression(Scala.seq(keys), input, Option.empty(), Option.empty());
   }
 
   public static Join join(
@@ -147,29 +172,5 @@ public final class Plans {
         Scala.seq(groups),
         Scala.nil(),
         input);
-  }
-
-  /** Tells a shuffled join that its sides are paired up already, and must not be shuffled again. */
-  public static SparkPlan asSkewJoin(SparkPlan join) {
-    if (join instanceof SortMergeJoinExec merge) {
-      return new SortMergeJoinExec(
-          merge.leftKeys(),
-          merge.rightKeys(),
-          merge.joinType(),
-          merge.condition(),
-          merge.left(),
-          merge.right(),
-          true);
-    }
-    ShuffledHashJoinExec hash = (ShuffledHashJoinExec) join;
-    return new ShuffledHashJoinExec(
-        hash.leftKeys(),
-        hash.rightKeys(),
-        hash.joinType(),
-        hash.buildSide(),
-        hash.condition(),
-        hash.left(),
-        hash.right(),
-        true);
   }
 }

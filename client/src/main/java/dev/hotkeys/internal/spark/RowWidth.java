@@ -12,6 +12,9 @@ import org.apache.spark.sql.types.StringType;
 
 /** Measures a row as Spark holds it in a shuffle, before compression and without padding. */
 public final class RowWidth {
+  /** What a hash table or a list spends on a row beyond the row itself: key, pointers and slack. */
+  public static final long OVERHEAD_BYTES = 64;
+
   private RowWidth() {}
 
   /** A {@code bigint} that is never null. It reads only the columns whose width varies. */

@@ -5,13 +5,50 @@ import java.util.Arrays;
 import java.util.Comparator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.internal.SQLConf;
 
-/** The calls whose signatures differ between Spark versions. */
+/** The signatures, settings and faults that differ between Spark versions. */
 public final class SparkVersions {
-  private static final boolean SPARK_3 =
-      org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.");
+  private static final String VERSION = org.apache.spark.package$.MODULE$.SPARK_VERSION();
+  private static final boolean SPARK_3 = VERSION.startsWith("3.");
+  private static final String COMPARES_ATTEMPTS =
+      "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch";
 
   private SparkVersions() {}
+
+  /**
+   * From 4.1, a retried task whose records differ from the first attempt's can restart or fail a
+   * job.
+   */
+  public static boolean comparesAttempts() {
+    SQLConf conf = SQLConf.get();
+    return conf.isModifiable(COMPARES_ATTEMPTS)
+        && !conf.getConfString(COMPARES_ATTEMPTS).strip().equalsIgnoreCase("false");
+  }
+
+  /**
+   * Whether this Spark's shuffled hash join can give wrong rows for the join, if it holds {@code
+   * built}.
+   */
+  public static boolean hasWrongHashJoin(EquiJoin join, Side built) {
+    // SPARK-52873: it keeps one right row for each key, though the condition tells them apart.
+    boolean dropsRows =
+        join.onlyTestsRight()
+            && join.matchesOnMoreThanKey(Side.RIGHT)
+            && isRelease("3\\.5\\.[0-6]|4\\.0\\.0");
+    // SPARK-46037: without generated code, it drops a streamed row whose first match fails the
+    // condition.
+    boolean dropsMatches =
+        join.padsUnmatched(built)
+            && !join.padsUnmatched(built.other())
+            && isRelease("3\\.5\\.[0-2]");
+    return dropsRows || dropsMatches;
+  }
+
+  /** Vendors add a suffix of their own, as in {@code 3.5.2-amzn-1}. */
+  private static boolean isRelease(String pattern) {
+    return VERSION.matches("(" + pattern + ")(\\D.*)?");
+  }
 
   public static Column column(Expression expression) {
     try {
@@ -37,7 +74,7 @@ public final class SparkVersions {
   }
 
   /** Builds a case class from its first arguments, with Scala's defaults for the rest. */
-  static <T> T construct(Class<T> type, Object... first) {
+  public static <T> T construct(Class<T> type, Object... first) {
     Constructor<?> primary =
         Arrays.stream(type.getConstructors())
             .max(Comparator.comparingInt(Constructor::getParameterCount))

@@ -1,5 +1,8 @@
-package dev.hotkeys.internal.spark;
+package dev.hotkeys.internal.exec;
 
+import dev.hotkeys.internal.spark.CaseClass;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Scala;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.rdd.RDD;

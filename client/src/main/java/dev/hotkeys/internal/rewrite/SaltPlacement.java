@@ -1,6 +1,7 @@
 package dev.hotkeys.internal.rewrite;
 
 import dev.hotkeys.internal.spark.EquiJoin;
+import dev.hotkeys.internal.spark.KnownFunctions;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.Side;
@@ -13,49 +14,49 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Numbers the cells so that they hash to different partitions. Numbered 1 to 32, two of a key's 32
- * cells would nearly always share one of 200 partitions, and double the longest task. The
- * partitions are evenly spaced, so that merging each with its neighbours gives even tasks.
+ * Picks salts that hash to different partitions. Numbered 1 to 32, two of a key's 32 salts would
+ * nearly always share one of 200 partitions, and double the longest task. The partitions are evenly
+ * spaced, so that merging each with its neighbours gives even tasks.
  */
-final class CellPlacement {
+final class SaltPlacement {
   private static final int HASH_BUDGET = 200_000;
 
   private final EquiJoin join;
-  private final int[] cellsInPartition;
-  private final int allCells;
+  private final int[] saltsInPartition;
+  private final int allSalts;
   private final int tries;
   private int placed;
 
-  CellPlacement(EquiJoin join, List<Spread> spreads, int partitions) {
+  SaltPlacement(EquiJoin join, List<Spread> spreads, int partitions) {
     this.join = join;
-    this.cellsInPartition = new int[partitions];
-    this.allCells = spreads.stream().mapToInt(Spread::cells).sum();
-    this.tries = Math.max(1, Math.min(16 * partitions, HASH_BUDGET / Math.max(1, allCells)));
+    this.saltsInPartition = new int[partitions];
+    this.allSalts = spreads.stream().mapToInt(Spread::salts).sum();
+    this.tries = Math.max(1, Math.min(16 * partitions, HASH_BUDGET / Math.max(1, allSalts)));
   }
 
-  /** Distinct positive numbers, one for each cell. */
+  /** Distinct positive numbers, as many as the key has salts. */
   int[] place(Spread spread) {
     IntUnaryOperator partitionOf = partitioner(spread.key());
-    int[] cells = new int[spread.cells()];
+    int[] salts = new int[spread.salts()];
     int candidate = 0;
-    for (int i = 0; i < cells.length; i++) {
-      int fairShare = placed++ / cellsInPartition.length;
+    for (int i = 0; i < salts.length; i++) {
+      int fairShare = placed++ / saltsInPartition.length;
       int partition = partitionOf.applyAsInt(++candidate);
       for (int tried = 1; tried < tries; tried++) {
-        if (cellsInPartition[partition] <= fairShare
+        if (saltsInPartition[partition] <= fairShare
             && (isSpaced(partition) || tried > tries / 2)) {
           break;
         }
         partition = partitionOf.applyAsInt(++candidate);
       }
-      cellsInPartition[partition]++;
-      cells[i] = candidate;
+      saltsInPartition[partition]++;
+      salts[i] = candidate;
     }
-    return cells;
+    return salts;
   }
 
   private boolean isSpaced(int partition) {
-    return (long) partition * allCells % cellsInPartition.length < allCells;
+    return (long) partition * allSalts % saltsInPartition.length < allSalts;
   }
 
   /** Spark's own partitioning, with the key filled in. Any numbers do if the join has more keys. */
@@ -69,11 +70,12 @@ final class CellPlacement {
                   part -> parts.contains(part) ? key.values().get(parts.indexOf(part)) : part)));
     }
     if (join.equalities().size() < EquiJoin.of(join.node()).equalities().size()
-        || !hashed.stream().allMatch(part -> part.references().isEmpty() && Inputs.isPlain(part))) {
-      return cell -> cell % cellsInPartition.length;
+        || !hashed.stream()
+            .allMatch(part -> part.references().isEmpty() && KnownFunctions.isRepeatable(part))) {
+      return salt -> salt % saltsInPartition.length;
     }
     hashed.add(new BoundReference(0, DataTypes.IntegerType, false));
-    Expression partition = Plans.partitionOf(hashed, cellsInPartition.length);
-    return cell -> (Integer) partition.eval(new GenericInternalRow(new Object[] {cell}));
+    Expression partition = Plans.partitionOf(hashed, saltsInPartition.length);
+    return salt -> (Integer) partition.eval(new GenericInternalRow(new Object[] {salt}));
   }
 }

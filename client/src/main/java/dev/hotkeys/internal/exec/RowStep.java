@@ -1,4 +1,4 @@
-package dev.hotkeys.internal.spark;
+package dev.hotkeys.internal.exec;
 
 import java.io.Serializable;
 import java.util.Iterator;
@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 
 /**
  * Java code that turns all the rows of a task into other rows, through a {@link Step}. {@code
@@ -25,5 +26,7 @@ public interface RowStep extends Serializable {
   String metric();
 
   /** How the rows that go out are partitioned, given how those that come in are. */
-  Partitioning partitioning(Partitioning input, List<Expression> keys);
+  default Partitioning partitioning(Partitioning input, List<Expression> keys) {
+    return new UnknownPartitioning(input.numPartitions());
+  }
 }

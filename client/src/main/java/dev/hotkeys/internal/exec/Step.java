@@ -1,5 +1,9 @@
-package dev.hotkeys.internal.spark;
+package dev.hotkeys.internal.exec;
 
+import dev.hotkeys.internal.spark.CaseClass;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;

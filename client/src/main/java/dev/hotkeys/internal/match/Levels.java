@@ -1,0 +1,134 @@
+package dev.hotkeys.internal.match;
+
+import dev.hotkeys.internal.exec.TunedLevel;
+import dev.hotkeys.internal.lookup.SessionSettings;
+import dev.hotkeys.internal.rewrite.Level;
+import dev.hotkeys.internal.rewrite.OperatorRewrite;
+import dev.hotkeys.internal.rewrite.PortableLevel;
+import dev.hotkeys.internal.rewrite.RewriteResult;
+import dev.hotkeys.internal.spark.Guard;
+import dev.hotkeys.internal.spark.Linkage;
+import dev.hotkeys.internal.spark.RowFunction;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a rewrite at the highest level that works: tuned, then portable, then plain, which leaves
+ * the operator alone. One instance serves one query.
+ */
+final class Levels {
+  /** For each native engine: a part of its plugin's class name, and its switch. */
+  private static final Map<String, String> NATIVE_ENGINES =
+      Map.of(
+          "comet", "spark.comet.enabled",
+          "gluten", "spark.gluten.enabled",
+          "nvidia", "spark.rapids.sql.enabled",
+          "auron", "spark.auron.enabled");
+
+  private static final Map<SparkSession, Boolean> EXECUTORS_HAVE_JAR =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private final SparkSession spark;
+  private final SessionSettings settings;
+  private @Nullable Level tuned;
+
+  Levels(SparkSession spark, SessionSettings settings) {
+    this.spark = spark;
+    this.settings = settings;
+  }
+
+  RewriteResult apply(Supplier<OperatorRewrite> operator) {
+    return Guard.run(
+        () -> {
+          OperatorRewrite rewrite = operator.get();
+          return rewrite.obstacle().map(RewriteResult::leftAlone).orElseGet(() -> highest(rewrite));
+        },
+        cause -> {
+          Guard.warnOnce(
+              spark, "Running as plain Spark, because the hot-key rewrite failed: " + cause);
+          return RewriteResult.leftAlone("the rewrite failed, so the level is plain: " + cause);
+        });
+  }
+
+  private RewriteResult highest(OperatorRewrite rewrite) {
+    if (settings.portable()) {
+      return portable(rewrite, "spark.hotkeys.level asks for it");
+    }
+    if (hasNativeEngine()) {
+      return portable(rewrite, "a native engine is on");
+    }
+    return Guard.run(
+        () -> {
+          Linkage.check(TunedLevel.class);
+          return executorsHaveJar()
+              ? rewrite.apply(tuned()).plus("; tuned level")
+              : fallBack(
+                  rewrite, "the executors lack the hotkeys jar, which --jars would give them");
+        },
+        cause -> fallBack(rewrite, "the tuned level failed: " + cause));
+  }
+
+  /** Warns only once the portable level has worked, so that a query gets one warning at most. */
+  private RewriteResult fallBack(OperatorRewrite rewrite, String reason) {
+    RewriteResult result = portable(rewrite, reason);
+    Guard.warnOnce(spark, "Using hot-key plans at the portable level, because " + reason);
+    return result;
+  }
+
+  private static RewriteResult portable(OperatorRewrite rewrite, String reason) {
+    return rewrite.apply(new PortableLevel()).plus("; portable level, because " + reason);
+  }
+
+  private Level tuned() {
+    if (tuned == null) {
+      // Each time, since a job may replace the session's strategies after it has marked an input.
+      Installation.ensureStrategy(spark, TunedLevel.STRATEGY);
+      tuned = new TunedLevel(spark, settings.hashBuildBytes());
+    }
+    return tuned;
+  }
+
+  private boolean hasNativeEngine() {
+    SQLConf conf = spark.sessionState().conf();
+    String plugins =
+        (conf.getConfString("spark.plugins", "") + conf.getConfString("spark.sql.extensions", ""))
+            .toLowerCase(Locale.ROOT);
+    return conf.getConfString("spark.databricks.photon.enabled", "")
+            .strip()
+            .equalsIgnoreCase("true")
+        || NATIVE_ENGINES.entrySet().stream()
+            .anyMatch(
+                engine ->
+                    plugins.contains(engine.getKey())
+                        && !conf.getConfString(engine.getValue(), "true")
+                            .strip()
+                            .equalsIgnoreCase("false"));
+  }
+
+  /**
+   * Asks one executor, once for each Spark session, in a task that cannot fail for lack of the jar.
+   */
+  private boolean executorsHaveJar() {
+    if (spark.sparkContext().isLocal()) {
+      return true;
+    }
+    Boolean known = EXECUTORS_HAVE_JAR.get(spark);
+    if (known == null) {
+      String question =
+          "reflect('org.apache.spark.util.Utils', 'classIsLoadable', '%s')"
+              .formatted(RowFunction.class.getName());
+      // Not through an action, which would show as a query of the user's.
+      QueryExecution probe = spark.range(0, 1, 1, 1).selectExpr(question).queryExecution();
+      known = Boolean.parseBoolean(probe.executedPlan().executeCollect()[0].getString(0));
+      EXECUTORS_HAVE_JAR.put(spark, known);
+    }
+    return known;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.hotkeys.internal.match;
+
+import dev.hotkeys.internal.rewrite.Explanation;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.Leaves;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Scala;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a plan did to one operator, or why it did nothing. It stands in the query as a filter on a
+ * constant: EXPLAIN prints it, and it costs nothing to run. Only a rewrite shows the word {@code
+ * hotkey}, so scripts can look for it.
+ *
+ * @param version the version that was used, or null if none was found
+ */
+public record Note(
+    String plan,
+    @Nullable String version,
+    String operator,
+    boolean rewritten,
+    Explanation explanation) {
+  private static final TreeNodeTag<Note> NOTE = new TreeNodeTag<>("hot_keys.note");
+  private static final TreeNodeTag<Marker> MARKER = new TreeNodeTag<>("hot_keys.marker");
+
+  LogicalPlan addTo(LogicalPlan node, Optional<Marker> marker) {
+    String text =
+        rewritten
+            ? "hotkey plan " + this
+            : ("hot_keys plan " + this).replaceAll("(?i)(hot)(key)", "$1_$2");
+    LogicalPlan noted = Plans.where(node, new IsNotNull(Expressions.literal(text)));
+    noted.setTagValue(NOTE, this);
+    marker.ifPresent(origin -> noted.setTagValue(MARKER, origin));
+    return noted;
+  }
+
+  /** The markers that went into {@code node}, if it is a cached dataset. */
+  static Stream<Marker> markersInCache(LogicalPlan node) {
+    return Leaves.cachedQuery(node).stream()
+        .flatMap(Plans::walk)
+        .flatMap(inner -> Scala.optional(inner.getTagValue(MARKER)).stream());
+  }
+
+  /** The notes in an optimized query, from its result down to its inputs. */
+  public static List<Note> in(LogicalPlan query) {
+    // A rewrite's subqueries repeat its input, with the notes in it.
+    Set<Note> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    return Plans.walkWithSubqueries(query)
+        .flatMap(node -> Scala.optional(node.getTagValue(NOTE)).stream())
+        .filter(seen::add)
+        .toList();
+  }
+
+  /** Names no key but null and the configured unknown values. */
+  @Override
+  public String toString() {
+    return "%s%s %s the %s: %s"
+        .formatted(
+            plan,
+            version == null ? "" : " version " + version,
+            rewritten ? "rewrote" : "left alone",
+            operator,
+            explanation.shareable());
+  }
+}

@@ -1,0 +1,27 @@
+package dev.hotkeys.internal.rewrite;
+
+import dev.hotkeys.internal.spark.EquiJoin;
+import dev.hotkeys.internal.spark.Side;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * What may safely be done with the rows of one side of a join.
+ *
+ * @param splitter empty if nothing is known that a retried task would split them by in the same way
+ * @param stable whether all copies of a row are equal, even if they come from different attempts
+ * @param ordered whether a task puts them out in the same order when it runs again
+ * @param sendsWitnesses whether each task can send its first row of a key as a witness
+ */
+record JoinInput(
+    Optional<Splitter> splitter, boolean stable, boolean ordered, boolean sendsWitnesses) {
+  static JoinInput of(Level level, EquiJoin join, Side side) {
+    LogicalPlan input = join.input(side);
+    Stability stability = Stability.of(input);
+    return new JoinInput(
+        Splitter.of(input, join.keys(side)),
+        stability.isComplete(input),
+        stability.order(),
+        level.sendsWitnesses(stability.order() || Splitter.isOnlyItsKey(input, join.keys(side))));
+  }
+}

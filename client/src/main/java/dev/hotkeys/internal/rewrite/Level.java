@@ -1,0 +1,46 @@
+package dev.hotkeys.internal.rewrite;
+
+import dev.hotkeys.internal.spark.Side;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * The operators that a rewrite is built from. The tuned level has our own, and the portable level
+ * has only Spark's; the algebra above them is the same.
+ */
+public interface Level {
+  /** A key's position in {@code keys}, or {@link HotKeyIndex#COLD}. */
+  Expression indexOf(HotKeyIndex keys, List<Expression> key);
+
+  /**
+   * Gives {@code columns} and then a salt, once for each salt that a row takes.
+   *
+   * @param index the position of the row's key in {@code routes}, or {@link HotKeyIndex#COLD}
+   */
+  LogicalPlan salt(
+      LogicalPlan input,
+      List<Attribute> columns,
+      Attribute index,
+      RouteTable routes,
+      Splitter splitter);
+
+  /**
+   * Whether it can send a task's first row of a key as a witness; see {@link Route}.
+   *
+   * @param sameRow whether that is the same row when the task runs again
+   */
+  boolean sendsWitnesses(boolean sameRow);
+
+  /** Whether it sees the sizes of a join's partitions before it picks the join's operator. */
+  boolean measuresPartitions();
+
+  /** How many partitions a join is shuffled into. */
+  int partitions(JoinLayout layout);
+
+  /** The join over its shuffles. {@code isHot} tells a side's salted rows. */
+  Join shuffle(Join join, JoinLayout layout, Function<Side, Expression> isHot);
+}

@@ -1,0 +1,11 @@
+package dev.hotkeys.internal.rewrite;
+
+import java.util.Optional;
+
+/** The rewrite of one join or window. */
+public interface OperatorRewrite {
+  /** Why the operator is left alone at every level, if it is. This runs no Spark job. */
+  Optional<String> obstacle();
+
+  RewriteResult apply(Level level);
+}

@@ -1,0 +1,187 @@
+package dev.hotkeys.internal.rewrite;
+
+import dev.hotkeys.internal.spark.EquiJoin;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.KeyTypes;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Side;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.Explode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Pmod;
+import org.apache.spark.sql.catalyst.expressions.Slice;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * The level that uses only Spark's stock operators and expressions. Executors need none of our
+ * classes for it, and a native engine can run it.
+ */
+public final class PortableLevel implements Level {
+  private static final String SALT = "hotkey_salt";
+
+  /**
+   * A hash table written as expressions, so that its code is as short for 10,000 keys as for a few.
+   * Each branch tries one more key of the row's bucket. The keys stand in arrays whose contents
+   * Spark does not print.
+   */
+  @Override
+  public Expression indexOf(HotKeyIndex index, List<Expression> key) {
+    List<Expression> parts = key.stream().map(KeyTypes::comparable).toList();
+    List<UnsafeRow> keys = index.keys();
+    int buckets = 8 * Math.max(1, keys.size());
+    List<Expression> stored = new ArrayList<>();
+    List<Expression> values = new ArrayList<>();
+    for (int part = 0; part < parts.size(); part++) {
+      Expression column = new BoundReference(part, parts.get(part).dataType(), true);
+      stored.add(column);
+      values.add(Expressions.array(column.dataType(), keys.stream().map(column::eval).toArray()));
+    }
+    // An unused entry names the first key, which does no harm, since the key is compared anyway.
+    List<int[]> tries = new ArrayList<>();
+    int[] filled = new int[buckets];
+    Expression bucketOfKey = Plans.partitionOf(stored, buckets);
+    for (int position = 0; position < keys.size(); position++) {
+      int bucket = (Integer) bucketOfKey.eval(keys.get(position));
+      if (filled[bucket] == tries.size()) {
+        tries.add(new int[buckets]);
+      }
+      tries.get(filled[bucket]++)[bucket] = position;
+    }
+
+    Expression found = Expressions.literal(HotKeyIndex.COLD);
+    for (int[] positions : tries) {
+      Expression position = at(IntStream.of(positions), Plans.partitionOf(parts, buckets));
+      List<Expression> equal = new ArrayList<>();
+      for (int part = 0; part < parts.size(); part++) {
+        equal.add(
+            new EqualNullSafe(parts.get(part), Expressions.element(values.get(part), position)));
+      }
+      found = new If(Expressions.allOf(equal).orElseThrow(), position, found);
+    }
+    Optional<Expression> unmatchable =
+        Expressions.anyOf(
+            IntStream.range(0, key.size())
+                .filter(part -> (index.unmatchableParts() >>> part & 1) != 0)
+                .<Expression>mapToObj(part -> new IsNull(key.get(part)))
+                .toList());
+    return unmatchable.isPresent() && index.unmatchableIndex() != HotKeyIndex.COLD
+        ? new If(unmatchable.get(), Expressions.literal(index.unmatchableIndex()), found)
+        : found;
+  }
+
+  @Override
+  public LogicalPlan salt(
+      LogicalPlan input,
+      List<Attribute> columns,
+      Attribute index,
+      RouteTable routes,
+      Splitter splitter) {
+    int keys = routes.keys();
+    Expression splits = at(IntStream.range(0, keys).map(routes::splitCount), index);
+    Expression copies =
+        at(IntStream.range(0, keys).map(key -> routes.saltCount(routes.firstSplit(key))), index);
+    Expression first =
+        at(IntStream.range(0, keys).map(key -> routes.firstSalt(routes.firstSplit(key))), index);
+    Expression split = new Pmod(splitter.number(), splits);
+    Expression all =
+        ints(IntStream.range(0, routes.firstSalt(routes.firstSplit(keys))).map(routes::salt));
+    Expression isHot = HotKeyIndex.isHot(index);
+    List<NamedExpression> output = new ArrayList<>(columns);
+    if (routes.isSingle()) {
+      output.add(
+          Expressions.alias(
+              new If(
+                  isHot, Expressions.element(all, new Add(first, split)), Expressions.literal(0)),
+              SALT));
+      return Plans.select(input, output);
+    }
+    Expression start =
+        Expressions.sum(List.of(first, new Multiply(split, copies), Expressions.literal(1)));
+    Alias salts =
+        Expressions.alias(
+            new If(isHot, new Slice(all, start, copies), ints(IntStream.of(0))), SALT + "s");
+    output.add(salts);
+    // Generated code would hold all copies of a row on the heap at once.
+    Expression oneByOne = new If(Expressions.rowByRow(), salts.toAttribute(), salts.toAttribute());
+    Attribute salt = Expressions.attribute(SALT, DataTypes.IntegerType);
+    LogicalPlan exploded =
+        Plans.generate(Plans.select(input, output), new Explode(oneByOne), List.of(salt));
+    output.set(columns.size(), salt);
+    return Plans.select(exploded, output);
+  }
+
+  @Override
+  public boolean sendsWitnesses(boolean sameRow) {
+    return false;
+  }
+
+  @Override
+  public boolean measuresPartitions() {
+    return false;
+  }
+
+  @Override
+  public int partitions(JoinLayout layout) {
+    return hasOwnShuffles(layout)
+        ? layout.wantedPartitions()
+        : SQLConf.get().numShufflePartitions();
+  }
+
+  @Override
+  public Join shuffle(Join join, JoinLayout layout, Function<Side, Expression> isHot) {
+    Function<Side, LogicalPlan> input =
+        side ->
+            hasOwnShuffles(layout)
+                ? Plans.repartition(
+                    side.of(join), EquiJoin.shuffleKeys(join, side), partitions(layout))
+                : side.of(join);
+    // Spark would choose a hash join by estimates that know nothing of the copies.
+    JoinHint hint =
+        SQLConf.get().preferSortMergeJoin()
+            ? join.hint()
+            : layout.streamed().hint(SHUFFLE_MERGE$.MODULE$);
+    return Plans.join(
+        input.apply(Side.LEFT),
+        input.apply(Side.RIGHT),
+        join.joinType(),
+        join.condition().get(),
+        hint);
+  }
+
+  /**
+   * Adaptive execution leaves a shuffle of explicit size alone: it does not merge small salts
+   * again, but neither does it split a key that the plan missed.
+   */
+  private static boolean hasOwnShuffles(JoinLayout layout) {
+    return layout.ownShuffles()
+        || layout.taskBytes() < Plans.advisoryBytes()
+        || layout.wantedPartitions() > SQLConf.get().numShufflePartitions();
+  }
+
+  private static Expression at(IntStream numbers, Expression position) {
+    return Expressions.element(ints(numbers), position);
+  }
+
+  private static Expression ints(IntStream numbers) {
+    return Expressions.ints(numbers.toArray());
+  }
+}

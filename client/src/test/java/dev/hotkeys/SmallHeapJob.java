@@ -1,0 +1,149 @@
+package dev.hotkeys;
+
+import static org.apache.spark.sql.functions.expr;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Queries that plain Spark finishes in a small heap, each with a plan that is stale or ignores
+ * width.
+ */
+enum SmallHeapJob {
+  /** Each hot row has 80,000 matches, and is 20 KB wide. */
+  WIDE_ROWS_WITH_MANY_MATCHES(1024, 2),
+  /** The same, where plain Spark streams the narrow side and writes each row's few matches out. */
+  WIDE_ROWS_ON_THE_RIGHT(1024, 2),
+  /** A second pass, and a key that the plan missed. */
+  MANY_MATCHES_BESIDE_A_SECOND_PASS(1024, 2),
+  LARGE_HASH_TABLES(768, 8),
+  HUGE_ROWS(1024, 2),
+  WIDE_ROW_COPIED_OFTEN(768, 2),
+  /** Within {@code broadcastBytes} as rows, and several times that as a hash table. */
+  BROADCAST_OF_NARROW_ROWS(512, 2);
+
+  final int heapMebibytes;
+  private final int slots;
+
+  SmallHeapJob(int heapMebibytes, int slots) {
+    this.heapMebibytes = heapMebibytes;
+    this.slots = slots;
+  }
+
+  /** Takes a job and a folder. Exits with 0 if each level gives plain Spark's answer. */
+  public static void main(String[] arguments) {
+    SmallHeapJob job = valueOf(arguments[0]);
+    SparkSession spark =
+        SparkSession.builder()
+            .master("local[" + job.slots + "]")
+            .config("spark.ui.enabled", "false")
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.local.dir", arguments[1])
+            .config("spark.sql.autoBroadcastJoinThreshold", "-1")
+            .getOrCreate();
+    Function<UnaryOperator<Dataset<Row>>, Dataset<Row>> query = job.query(spark, arguments[1]);
+    List<String> plain = Oracle.texts(query.apply(UnaryOperator.identity()).collectAsList());
+    System.out.println("Plain Spark finished");
+    for (String level : List.of("auto", "portable")) {
+      spark.conf().set("spark.hotkeys.level", level);
+      Dataset<Row> planned = query.apply(job.plan().plan()::apply);
+      assertThat(HotKeys.explain(planned)).singleElement().matches(Decision::rewritten);
+      assertThat(Oracle.texts(planned.collectAsList())).isEqualTo(plain);
+    }
+    spark.stop();
+  }
+
+  private PlanBuilder plan() {
+    PlanBuilder plan = PlanBuilder.on("k bigint");
+    return switch (this) {
+      case WIDE_ROWS_WITH_MANY_MATCHES -> plan.dominant().hot(32, "0");
+      case WIDE_ROW_COPIED_OFTEN -> plan.hot(128, "0");
+      case MANY_MATCHES_BESIDE_A_SECOND_PASS -> plan.hot(32, "1");
+      default -> plan.hot(32, "0");
+    };
+  }
+
+  private Function<UnaryOperator<Dataset<Row>>, Dataset<Row>> query(
+      SparkSession spark, String folder) {
+    Dataset<Row> events =
+        spark.range(0, 20_000, 1, 4).selectExpr("if(id % 2 = 0, 0, id) k", "string(id) text");
+    Dataset<Row> wide =
+        spark.range(0, 4, 1, 2).selectExpr("id div 9 k", "repeat(string(id), 20000) text");
+    Dataset<Row> many =
+        spark.range(0, 80_000, 1, 2).selectExpr("id div 80000 p", "string(id % 9) note");
+    Column on = expr("k = p");
+    return switch (this) {
+      case WIDE_ROWS_WITH_MANY_MATCHES -> {
+        // Files of more bytes than the partner's make a second scan look worthwhile.
+        wide.union(spark.range(1, 30_000).selectExpr("id", "sha2(string(id), 512)"))
+            .write()
+            .parquet(folder + "/wide");
+        many.write().parquet(folder + "/many");
+        spark.conf().set("spark.hotkeys.broadcastBytes", "4m");
+        Dataset<Row> partner =
+            spark
+                .read()
+                .parquet(folder + "/many")
+                .union(spark.range(1, 2000).selectExpr("id", "string(id % 9) || space(2000)"));
+        yield mark ->
+            total(mark.apply(spark.read().parquet(folder + "/wide")).join(partner, on, "left"));
+      }
+      case WIDE_ROWS_ON_THE_RIGHT ->
+          mark -> total(many.join(mark.apply(wide.where("text < '1'")), on).coalesce(64));
+      case MANY_MATCHES_BESIDE_A_SECOND_PASS ->
+          mark ->
+              total(
+                  wide.toDF("p", "note")
+                      .join(
+                          mark.apply(many.toDF("k", "text")),
+                          expr("k = p and text != note"),
+                          "left"));
+      case LARGE_HASH_TABLES -> {
+        spark.conf().set("spark.sql.shuffle.partitions", 32);
+        Dataset<Row> partner =
+            spark
+                .range(0, 1_600_000, 1, 8)
+                .selectExpr("id p", "repeat(md5(string(id % 50)), 32) note");
+        spark.conf().set("spark.hotkeys.broadcastBytes", 0);
+        yield mark -> total(mark.apply(events).join(partner, on, "full"));
+      }
+      case HUGE_ROWS -> {
+        Dataset<Row> huge =
+            spark
+                .range(0, 8, 1, 2)
+                .selectExpr("id % 2 * id k", "repeat(string(id), 50 << 20) text");
+        yield mark ->
+            total(
+                mark.apply(huge)
+                    .join(
+                        spark.range(0, 9, 1, 1).selectExpr("id p", "string(id) note"), on, "full"));
+      }
+      case WIDE_ROW_COPIED_OFTEN -> {
+        Dataset<Row> partner =
+            spark
+                .range(0, 9, 1, 1)
+                .selectExpr("id p", "repeat(string(id), if(id = 0, 8 << 20, 1)) note");
+        spark.conf().set("spark.hotkeys.broadcastBytes", 0);
+        yield mark -> total(mark.apply(events.where("text < '101'")).join(partner, on, "left"));
+      }
+      case BROADCAST_OF_NARROW_ROWS -> {
+        spark.range(0, 2_000_000, 1, 2).selectExpr("id / 2 q").write().parquet(folder + "/narrow");
+        spark.conf().set("spark.hotkeys.broadcastBytes", "1g");
+        Dataset<Row> partner = spark.read().parquet(folder + "/narrow");
+        yield mark ->
+            mark.apply(events).join(partner, expr("k = q"), "left").selectExpr("count(q)");
+      }
+    };
+  }
+
+  /** Reads both sides' text in a way that cannot be moved below the join. */
+  private static Dataset<Row> total(Dataset<Row> joined) {
+    return joined.selectExpr("count(*)", "sum(octet_length(text))", "sum(octet_length(note))");
+  }
+}
