@@ -127,6 +127,12 @@ class LeaksTest {
     assertThat(run.toString()).contains("error: ").doesNotContain(SPELLINGS).doesNotContain("zqx");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"raise_error('bad row')", "assert_true(k = '', 'bad row')"})
+  void theMessageOfARaisedErrorIsNoSecret(String call) throws IOException {
+    assertThat(plan("nvl(string(" + call + "), k)", "").err()).contains("bad row");
+  }
+
   @Test
   void theLogHoldsNeitherTheLiteralNorAKeyValue() throws IOException {
     StringWriter log = new StringWriter();

@@ -52,7 +52,7 @@ public final class SqlLiterals {
   |year|month|day(ofmonth|ofweek)?|hour|trunc|date_?(add|sub|diff|format|trunc)|add_months
   |to_(date|timestamp)|(from|to)_utc_timestamp|from_unixtime|unix_timestamp
   |array(_contains)?|map|(named_)?struct|(try_)?element_at|get(_json_object)?|parse_url
-  |explode|count|sum|avg|min|max
+  |explode|count|sum|avg|min|max|raise_error|assert_true
   """));
 
   /** The lengths that {@code sha2} takes, which are no secret. */
