@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.regex.Pattern;
+
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
@@ -30,8 +30,7 @@ public final class Block {
   /** The library converts a value only by its key, so a bare value is given this one. */
   private static final String WRAPPER_KEY = "value";
 
-  private static final Pattern CIPHER_WITH_TEXT =
-      Pattern.compile("(?i)(?:en|de)crypt\\w{0,32}+`?\\s{0,32}+\\([^'\"]{0,4096}+['\"]");
+  
 
   private final String path;
   private final ConfigObject values;
@@ -112,27 +111,7 @@ public final class Block {
     return has(name) ? Optional.of(text(name)) : Optional.empty();
   }
 
-  /**
-   * Returns the SQL of a setting unless it may hold a cipher's key. Unlike a query, such SQL is
-   * stored in the table and shown in messages with its texts.
-   */
-  Setting storable(String name, Setting sql) {
-    if (CIPHER_WITH_TEXT.matcher(sql.text()).find()) {
-      throw refuse(
-          name,
-          "calls a cipher with a quoted text, which would be stored or shown as written",
-          "Compute that value in a sql source, whose texts are kept secret");
-    }
-    return sql;
-  }
-
-  Setting sql(String name) {
-    return storable(name, text(name));
-  }
-
-  Optional<Setting> optionalSql(String name) {
-    return has(name) ? Optional.of(sql(name)) : Optional.empty();
-  }
+  
 
   /** A list of texts. A single text is a list of one. */
   public List<Setting> texts(String name) {

@@ -58,7 +58,7 @@ public record PlanSettings(
     return new PlanSettings(
         name,
         side,
-        plan.sql("row-cost"),
+        plan.text("row-cost"),
         plan.has("partner") ? Optional.of(partner(plan.block("partner"), side)) : Optional.empty(),
         unknownValues(plan),
         policy(plan),

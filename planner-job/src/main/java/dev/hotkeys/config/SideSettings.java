@@ -21,7 +21,7 @@ public record SideSettings(
 
   static SideSettings read(Block side) {
     SourceSettings source = SourceSettings.read(side.block("source"));
-    List<Setting> key = side.texts("key").stream().map(sql -> side.storable("key", sql)).toList();
+    List<Setting> key = side.texts("key");
     if (key.isEmpty() || key.size() > MAX_KEY_PARTS) {
       throw side.refuse(
           "key",
@@ -30,6 +30,6 @@ public record SideSettings(
     }
     boolean measured = !side.has(PAYLOAD) || side.isAuto(PAYLOAD);
     return new SideSettings(
-        source, key, measured ? Optional.empty() : Optional.of(side.sql(PAYLOAD)));
+        source, key, measured ? Optional.empty() : Optional.of(side.text(PAYLOAD)));
   }
 }

@@ -60,8 +60,8 @@ public record SourceSettings(
         source.optionalText("format"),
         source.optionalText("schema"),
         source.has("options") ? source.block("options").flattened() : Map.of(),
-        source.optionalSql("date-column"),
-        source.optionalSql("filter"));
+        source.optionalText("date-column"),
+        source.optionalText("filter"));
   }
 
   /** Equal for sources that give the same rows, wherever in the file they were written. */

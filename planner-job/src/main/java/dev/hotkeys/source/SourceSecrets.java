@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -26,6 +27,9 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 public record SourceSecrets(List<String> values) {
   /** A shorter text in a query is no password, and would be found all over a message. */
   private static final int MIN_TEXT_LENGTH = 6;
+
+  /** How Spark prints 16 bytes or more, such as a cipher's key that it has decoded or derived. */
+  private static final Pattern BINARY_KEY = Pattern.compile("\\b(0x|X')\\p{XDigit}{32,}+");
 
   public SourceSecrets {
     values =
@@ -121,7 +125,7 @@ public record SourceSecrets(List<String> values) {
   }
 
   String redact(String text) {
-    String clean = text;
+    String clean = BINARY_KEY.matcher(text).replaceAll("$1***");
     for (String value : values) {
       clean = StringUtils.replaceIgnoreCase(clean, value, "***");
     }

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LoggerContext;
@@ -42,6 +43,8 @@ class LeaksTest {
     PEPPER,
     HexFormat.of().withUpperCase().formatHex(PEPPER.getBytes(UTF_8)),
     DigestUtils.md5Hex(PEPPER),
+    DigestUtils.md5Hex(PEPPER).toUpperCase(Locale.ROOT),
+    "cGVwcGVyMDEyMzQ1Njc4OQ",
     "987654321"
   };
 
@@ -74,6 +77,7 @@ class LeaksTest {
         "hex(hash(k, \"PEPPER\"))",
         "nullif(k, md5('PEPPER'))",
         "xxhash64(k, 987654321)",
+        "hex(aes_encrypt(k, 'PEPPER', 'ECB'))",
         "sign_with(k, 'PEPPER')"
       })
   void aLiteralInAHashCallIsNotStoredAndTheKeyStillMatches(String template) throws IOException {
@@ -90,6 +94,18 @@ class LeaksTest {
             .toString();
     assertThat(stored).contains("signature").doesNotContain(SPELLINGS);
     assertAutomaticModeAndAMarkRewrite(key);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"key", "payload-bytes", "row-cost", "source.filter", "source.date-column"})
+  void aCiphersKeyIsInNoErrorOfAnySetting(String name) throws IOException {
+    for (String template : List.of("array(%s)", "length(%s) + kk", "length(%s)")) {
+      String sql = template.formatted("AES_DECRYPT(k, '" + PEPPER + "')");
+      Cli run = plan("k", name + " = " + quoted(sql));
+      assertThat(run.status()).as(sql).isNotZero();
+      assertThat(run.toString()).contains("error: ").doesNotContain(SPELLINGS);
+    }
   }
 
   @Test
@@ -133,8 +149,15 @@ class LeaksTest {
     assertThat(plan("nvl(string(" + call + "), k)", "").err()).contains("bad row");
   }
 
-  @Test
-  void theLogHoldsNeitherTheLiteralNorAKeyValue() throws IOException {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "md5(k || 'PEPPER')",
+        "hex(aes_encrypt(k, 'PEPPER', 'ECB'))",
+        "hex(aes_encrypt(k, unbase64('cGVwcGVyMDEyMzQ1Njc4OQ=='), 'ECB'))",
+        "hex(aes_encrypt(k, unhex(md5('PEPPER')), 'ECB'))"
+      })
+  void theLogHoldsNeitherTheLiteralNorAKeyValue(String call) throws IOException {
     StringWriter log = new StringWriter();
     LoggerContext context = LoggerContext.getContext(false);
     var root = context.getConfiguration().getRootLogger();
@@ -153,7 +176,10 @@ class LeaksTest {
       Cli run =
           plan(
               "if(md5(k || 'pepper-of-the-key') = '', '', k)",
-              "source.filter = " + quoted("md5(k || '" + PEPPER + "') <> ''") + "\n" + partner);
+              "source.filter = "
+                  + quoted(call.replace("PEPPER", PEPPER) + " <> ''")
+                  + "\n"
+                  + partner);
       assertThat(run.out()).contains("alice");
       assertThat(run.err()).doesNotContain("alice");
       assertThat(

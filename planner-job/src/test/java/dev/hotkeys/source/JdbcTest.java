@@ -6,7 +6,6 @@ import static dev.hotkeys.run.Plans.quoted;
 import static dev.hotkeys.run.Plans.settings;
 import static dev.hotkeys.run.Plans.sql;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.lookup.Secrets;
@@ -19,7 +18,6 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A database as a source, and what becomes of its password. */
 class JdbcTest {
@@ -70,16 +68,6 @@ class JdbcTest {
     String written = query.formatted("'hunter2-{date}'", "'1999-12-31'");
     assertThat(plan(sql(written), "key = id").input().description())
         .isEqualTo("query " + query.formatted("'***'", "'***'"));
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"key", "payload-bytes", "row-cost", "source.filter", "source.date-column"})
-  void aCiphersKeyIsRefusedWhereItWouldBeStoredOrShown(String name) {
-    String cipher = name + " = " + quoted("AES_DECRYPT(unhex(id), 'hunter2.hunter2.')");
-    assertThatThrownBy(() -> settings(sql("SELECT 1 id"), "key = id", cipher))
-        .hasMessageContainingAll(name, "in a sql source")
-        .hasMessageNotContaining("hunter");
   }
 
   @Test
