@@ -87,10 +87,6 @@ record AlertState(Map<String, RuleState> rules, List<Notification> pending) {
         next, queue.subList(Math.max(0, queue.size() - MAX_PENDING), queue.size()));
   }
 
-  AlertState withoutOldest(int count) {
-    return new AlertState(rules, pending.subList(count, pending.size()));
-  }
-
   private static @Nullable Transition change(@Nullable Alert alert, Alert.@Nullable Level told) {
     if (alert == null) {
       return told == null ? null : Transition.RECOVERED;

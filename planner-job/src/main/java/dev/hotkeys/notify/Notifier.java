@@ -3,6 +3,7 @@ package dev.hotkeys.notify;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.alert.DayAlerts;
 import dev.hotkeys.internal.lookup.PlanTable;
+import dev.hotkeys.notify.HttpSender.Failure;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;
 import java.io.IOException;
@@ -11,8 +12,10 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,33 +83,48 @@ public final class Notifier {
     files.write(announced);
     List<Notification> pending = announced.pending();
     int accepted = 0;
-    int settled = 0;
+    List<Missed> missed = new ArrayList<>();
     for (int i = 0; i < pending.size(); i++) {
-      if (accepts(run, webhook, pending.get(i))) {
-        // The webhook works, so it refused the ones before for their bodies, and would again.
-        for (Notification lost : pending.subList(settled, i)) {
-          LOG.error(
-              "The webhook of plan {} accepts other notifications, so that of {} on {} is dropped",
-              run.plan(),
-              lost.rule(),
-              lost.date());
-        }
-        accepted++;
-        settled = i + 1;
-        files.write(announced.withoutOldest(settled));
+      Notification next = pending.get(i);
+      Optional<Failure> failure = send(run, webhook, next);
+      if (failure.isPresent()) {
+        missed.add(new Missed(next, failure.get()));
+        continue;
       }
+      accepted++;
+      for (Missed lost : missed.stream().filter(it -> it.isDroppedBy(next)).toList()) {
+        missed.remove(lost);
+        LOG.error(
+            "The webhook of plan {} accepts other notifications, so that of {} on {} is dropped",
+            run.plan(),
+            lost.notification().rule(),
+            lost.notification().date());
+      }
+      Stream<Notification> left =
+          Stream.concat(missed.stream().map(Missed::notification), pending.stream().skip(i + 1L));
+      files.write(new AlertState(announced.rules(), left.toList()));
     }
     return accepted;
   }
 
-  private boolean accepts(RunSummary run, SecretUrl webhook, Notification notification) {
+  private record Missed(Notification notification, Failure failure) {
+    /**
+     * A webhook that accepts a later notification would refuse this body again. After a server
+     * error it may yet take it, but must not get it after newer news of the same rule.
+     */
+    boolean isDroppedBy(Notification accepted) {
+      return !failure.retryable() || notification.rule().equals(accepted.rule());
+    }
+  }
+
+  private Optional<Failure> send(RunSummary run, SecretUrl webhook, Notification notification) {
     String body = notification.toJson(run.plan(), run.settings().sendKeys()).toString();
     HttpRequest.Builder request =
         webhook
             .request("")
             .header("Content-Type", "application/json; charset=utf-8")
             .POST(BodyPublishers.ofString(body));
-    Optional<String> failure = sender.send(webhook, request, run.settings().timeout());
+    Optional<Failure> failure = sender.send(webhook, request, run.settings().timeout());
     failure.ifPresent(
         why ->
             LOG.warn(
@@ -114,8 +132,8 @@ public final class Notifier {
                 run.plan(),
                 notification.rule(),
                 notification.date(),
-                why));
-    return failure.isEmpty();
+                why.reason()));
+    return failure;
   }
 
   private static void write(RunSummary run, Path directory, PrometheusGauges metrics) {
@@ -135,7 +153,9 @@ public final class Notifier {
     sender
         .send(gateway, request, run.settings().timeout())
         .ifPresent(
-            why -> LOG.warn("The Pushgateway took no metrics of plan {} ({})", run.plan(), why));
+            why ->
+                LOG.warn(
+                    "The Pushgateway took no metrics of plan {} ({})", run.plan(), why.reason()));
   }
 
   private Optional<VersionId> currentId(String plan) {

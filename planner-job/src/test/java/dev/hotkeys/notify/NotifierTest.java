@@ -177,7 +177,7 @@ class NotifierTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"400", "403", "413", "422"})
+  @CsvSource({"400", "403", "413", "422", "500", "503"})
   void aRefusedBodyHoldsUpNoOtherAndIsCounted(int refusal) {
     settings += "metrics.directory = " + quoted(folder);
     Path metrics = folder.resolve("hotkeys.events.prom");
@@ -192,6 +192,19 @@ class NotifierTest {
     assertThat(metrics).content().contains(undelivered + 1);
     night(2, share(0.01));
     assertThat(metrics).content().contains(undelivered + 0);
+  }
+
+  @Test
+  void aBodyThatMetAServerErrorIsKeptWhileOtherRulesAreTold() {
+    receiver.refusedText = "[ERROR]";
+    receiver.refusal = 500;
+    night(0, share(0.32));
+    night(1, share(0.32).key("alice", 50_000));
+    assertThat(receiver.heard()).containsExactly("firing new-hot-key 2026-01-06");
+    receiver.refusedText = "in no body";
+    night(2, share(0.32));
+    assertThat(receiver.heard())
+        .containsExactly("firing new-hot-key 2026-01-06", "firing unknown-share 2026-01-05");
   }
 
   @Test
