@@ -150,7 +150,7 @@ class JoinRowsTest {
   }
 
   /**
-   * The hash join of Spark 3.5.0 to 3.5.2 gives up on a row whose first match fails the condition.
+   * The hash join of Spark 3.5.0 to 3.5.2 loses matches here.
    */
   @ParameterizedTest
   @ValueSource(strings = {"left", "right"})

@@ -66,7 +66,8 @@ final class Levels {
     }
     return Guard.run(
         () -> {
-          Linkage.check(TunedLevel.class);
+          Linkage.check(Call.class);
+Linkage.check(TunedLevel.class);
           return executorsHaveJar()
               ? rewrite.apply(tuned()).plus("; tuned level")
               : fallBack(

@@ -107,23 +107,15 @@ final class QueryRewrite {
       LogicalPlan query,
       List<Skew> skews,
       Matches matches) {
-    if (node instanceof Join join) {
-      long joins =
-          Plans.walk(query)
-              .filter(other -> other instanceof Join && !matches.at(other).isEmpty())
-              .count();
-      return new JoinRewrite(
-          spark,
-          BroadcastLimit.of(spark.sparkContext(), settings.broadcastBytes(), joins),
-          join,
-          skews);
-    }
+    long planned = Plans.walk(query).filter(other -> !matches.at(other).isEmpty()).count();
+BroadcastLimit limit = BroadcastLimit.of(spark.sparkContext(), settings.broadcastBytes(), planned);
+if (node instanceof Join join) { return new JoinRewrite(spark, limit, join, skews); }
     List<Window> others =
         Plans.walk(query)
             .filter(other -> other instanceof Window && other != original)
             .map(Window.class::cast)
             .toList();
-    return new WindowRewrite((Window) node, skews, others);
+    return new WindowRewrite(limit, (Window) node, skews, others);
   }
 
   private static Note note(Match match, Optional<RewriteResult> result) {

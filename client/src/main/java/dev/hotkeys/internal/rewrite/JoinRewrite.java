@@ -117,7 +117,7 @@ public final class JoinRewrite implements OperatorRewrite {
           Explanation.of("the right side is made distinct, because only its presence matters"));
     }
     steps.addAll(Spread.describe(salted));
-    boolean pins = safe.pinned(salted).isPresent();
+    boolean pins = safe.pinsPartner(salted);
     if (pins) {
       steps.add(
           Explanation.of(
@@ -133,7 +133,7 @@ public final class JoinRewrite implements OperatorRewrite {
         new SaltedJoin.Options(
             level,
             main.version().policy().taskTarget().bytes(),
-            salted.stream().anyMatch(spread -> broadcasts.isCostly(spread)));
+            salted.stream().anyMatch(broadcasts::isCostly));
     Function<EquiJoin, LogicalPlan> shuffled =
         rest -> new SaltedJoin(options, rest, salted, skewed, pins).rewrite(!keptOut.isEmpty());
     LogicalPlan rows =

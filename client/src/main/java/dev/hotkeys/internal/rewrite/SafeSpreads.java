@@ -61,12 +61,8 @@ final class SafeSpreads {
     return safe;
   }
 
-  /** The side whose hot rows must be {@link PinnedRows} before {@code spreads} copy them. */
-  Optional<Side> pinned(List<Spread> spreads) {
-    return Optional.of(partner)
-        .filter(
-            side -> mayPin && spreads.stream().anyMatch(spread -> spread.method() == Method.SALT));
-  }
+  /** Whether the partner's hot rows must be {@link PinnedRows} before {@code spreads} copy them. */
+boolean pinsPartner(List<Spread> spreads) { return mayPin && spreads.stream().anyMatch(spread -> spread.method() == Method.SALT); }
 
   /**
    * Whether the right side is to be made distinct, because it is heavy, only its having a key

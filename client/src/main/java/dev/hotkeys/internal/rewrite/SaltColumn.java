@@ -77,7 +77,7 @@ public final class SaltColumn {
         IntStream.concat(IntStream.of(1), hot.stream().mapToInt(TypedKey::salts)).toArray();
     Expression count =
         Expressions.element(Expressions.ints(salts), new Add(index, Expressions.literal(1)));
-    return new Pmod(splitter.number(), count);
+    return Expressions.coalesce(new Pmod(splitter.number(), count), 0);
   }
 
   /** Judges the optimized plan, which has no views, hints or {@code DISTINCT} left in it. */

@@ -47,7 +47,7 @@ import org.apache.spark.sql.internal.SQLConf;
  *   SELECT t.*, total FROM t JOIN broadcast(SELECT k, sum(x) total FROM t WHERE hot(k) GROUP BY k)
  * </pre>
  *
- * The broadcast has at most one row for each key of the plan, whatever today's data holds.
+ * The broadcast has at most one row for each key of the plan, whatever today's data holds. Totals of varying size, such as the least of some strings, are measured first.
  */
 public final class WindowRewrite implements OperatorRewrite {
   /** Aggregates with a small result that does not depend on the order of rows. */
@@ -64,14 +64,16 @@ public final class WindowRewrite implements OperatorRewrite {
           BitAggregate.class,
           HyperLogLogPlusPlus.class);
 
-  private final Window window;
+  private final BroadcastLimit limit;
+private final Window window;
   private final List<Window> others;
   private final Skew skew;
   private final List<Expression> keys;
   private final List<TypedKey> hot;
 
   /** {@code others} are the query's other windows. */
-  public WindowRewrite(Window window, List<Skew> skews, List<Window> others) {
+  public WindowRewrite(BroadcastLimit limit, Window window, List<Skew> skews, List<Window> others) {
+this.limit = limit;
     this.window = window;
     this.others = others;
     List<Expression> groups = Scala.list(window.partitionSpec());
@@ -88,7 +90,7 @@ public final class WindowRewrite implements OperatorRewrite {
   @Override
   public RewriteResult apply(Level level) {
     return RewriteResult.rewritten(
-        split(window, level.indexOf(HotKeyIndex.of(hot), keys), taskBytes(skew)),
+        split(level.indexOf(HotKeyIndex.of(hot), keys)),
         List.of(skew),
         Explanation.ofKeys(hot.stream().map(TypedKey::label).toList())
             .plus(": aggregated apart and joined back, so that no task holds a whole key"));
@@ -149,9 +151,9 @@ public final class WindowRewrite implements OperatorRewrite {
         1, Math.min(Plans.advisoryBytes(), skew.version().policy().taskTarget().bytes()));
   }
 
-  private static LogicalPlan split(Window window, Expression slot, long taskBytes) {
+  private LogicalPlan split(Expression index) {
     LogicalPlan input = window.child();
-    Alias group = Expressions.alias(slot, "hotkey_group");
+    Alias group = Expressions.alias(index, "hotkey_group");
     List<NamedExpression> totals = new ArrayList<>(List.of(group.toAttribute()));
     List<NamedExpression> columns = new ArrayList<>(Plans.output(input));
     List<Expression> needed = new ArrayList<>(List.of(group.toAttribute()));
@@ -174,26 +176,27 @@ public final class WindowRewrite implements OperatorRewrite {
     }
 
     LogicalPlan summed = hotRows(Plans.pruned(Plans.withColumn(input, group), needed), group);
-    Alias own = Expressions.alias(slot, "hotkey_index");
+    LogicalPlan totalsOfKeys = Plans.aggregate(summed, List.of(group.toAttribute()), totals);
+boolean small = totals.stream().allMatch(total -> ((Expression) total).dataType() instanceof NumericType);
+Expression fit = RowsInMemory.fit(totalsOfKeys, limit.heapBytes(), limit.heapBytes());
+Expression indexIfFit = small ? index : new If(fit, index, Expressions.literal(HotKeyIndex.COLD));
+Alias own = Expressions.alias(indexIfFit, "hotkey_index");
     LogicalPlan hot =
         Plans.join(
-            hotRows(Plans.withColumn(input, own), own),
-            Plans.aggregate(summed, List.of(group.toAttribute()), totals),
+            hotRows(Plans.withColumn(input, own), own), small ? totalsOfKeys : Plans.where(totalsOfKeys, fit),
             Inner$.MODULE$,
             new EqualTo(own.toAttribute(), group.toAttribute()),
             Side.RIGHT.hint(BROADCAST$.MODULE$));
-    LogicalPlan coldRows = Plans.where(input, new Not(HotKeyIndex.isHot(slot)));
+    LogicalPlan coldRows = Plans.where(input, new Not(HotKeyIndex.isHot(indexIfFit)));
     LogicalPlan cold =
         window.withNewChildren(
             Scala.seq(
                 List.of(
                     Plans.repartitionInto(
-                        coldRows, Scala.list(window.partitionSpec()), taskBytes))));
+                        coldRows, Scala.list(window.partitionSpec()), taskBytes(skew)))));
     return Plans.union(cold, Plans.select(hot, columns));
   }
 
-  private static LogicalPlan hotRows(LogicalPlan input, Alias slot) {
-    Attribute column = slot.toAttribute();
-    return Plans.where(input, HotKeyIndex.isHot(column));
+  private static LogicalPlan hotRows(LogicalPlan input, Alias index) { return Plans.where(input, HotKeyIndex.isHot(index.toAttribute()));
   }
 }

@@ -36,8 +36,7 @@ public final class SparkVersions {
         join.onlyTestsRight()
             && join.matchesOnMoreThanKey(Side.RIGHT)
             && isRelease("3\\.5\\.[0-6]|4\\.0\\.0");
-    // SPARK-46037: without generated code, it drops a streamed row whose first match fails the
-    // condition.
+    // SPARK-46037: without generated code, an outer join that holds its outer side loses matches.
     boolean dropsMatches =
         join.padsUnmatched(built)
             && !join.padsUnmatched(built.other())
