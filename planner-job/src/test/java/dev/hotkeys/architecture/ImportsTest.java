@@ -14,7 +14,10 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.hotkeys.HotKey;
 import dev.hotkeys.HotKeysException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,6 +68,31 @@ class ImportsTest {
   }
 
   @Test
+  void noPackageDependsOnItself() {
+    assertThat(packages())
+        .allSatisfy(
+            start -> {
+              Set<String> reached = new HashSet<>();
+              Deque<String> next = new ArrayDeque<>(usedBy(start));
+              while (!next.isEmpty()) {
+                String used = next.remove();
+                if (reached.add(used)) {
+                  next.addAll(usedBy(used));
+                }
+              }
+              assertThat(reached).as("all that %s depends on", start).doesNotContain(start);
+            });
+  }
+
+  @Test
+  void everyPackageSaysWhatItMayUse() {
+    assertThat(SOURCES)
+        .filteredOn(SourceFile::isPackageInfo)
+        .extracting(SourceFile::packageName)
+        .containsExactlyInAnyOrderElementsOf(packages());
+  }
+
+  @Test
   void schemasKnowNoEngine() {
     forbid(
         resideInAnyPackage("dev.hotkeys.schema", "dev.hotkeys.internal.format")
@@ -83,6 +111,10 @@ class ImportsTest {
     forbid(
         resideInAnyPackage("dev.hotkeys.decide", "dev.hotkeys.alert"),
         ENGINES.or(resideInAnyPackage("java.io..", "java.nio.file..", "java.net..")));
+  }
+
+  private static Set<String> packages() {
+    return SOURCES.stream().map(SourceFile::packageName).collect(toSet());
   }
 
   private static boolean isShared(SourceFile file) {
