@@ -149,9 +149,7 @@ class JoinRowsTest {
             hot.join(right, expr("k = q div 10 and v % 10 <= q % 10 and v % 10 >= q % 10"), type));
   }
 
-  /**
-   * The hash join of Spark 3.5.0 to 3.5.2 loses matches here.
-   */
+  /** The hash join of Spark 3.5.0 to 3.5.2 loses matches here. */
   @ParameterizedTest
   @ValueSource(strings = {"left", "right"})
   void outerSideIsBuiltWithoutGeneratedCode(String type) {

@@ -1,5 +1,7 @@
 package dev.hotkeys.benchmarks;
 
+import java.io.File;
+
 import dev.hotkeys.benchmarks.table.CrashDrill;
 import dev.hotkeys.benchmarks.table.CrashDrill.Fate;
 import dev.hotkeys.benchmarks.table.Damage;

@@ -1,6 +1,7 @@
 /**
  * Finds and reads a version without Hudi, and keeps secrets out of what is shown.
  *
- * <p>May use: {@code dev.hotkeys.internal.format}, {@code dev.hotkeys.internal.spark}, {@code dev.hotkeys.schema}.
+ * <p>May use: {@code dev.hotkeys.internal.format}, {@code dev.hotkeys.internal.spark}, {@code
+ * dev.hotkeys.schema}.
  */
 package dev.hotkeys.internal.lookup;

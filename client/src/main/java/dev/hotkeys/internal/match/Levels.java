@@ -6,6 +6,7 @@ import dev.hotkeys.internal.rewrite.Level;
 import dev.hotkeys.internal.rewrite.OperatorRewrite;
 import dev.hotkeys.internal.rewrite.PortableLevel;
 import dev.hotkeys.internal.rewrite.RewriteResult;
+import dev.hotkeys.internal.spark.Call;
 import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.Linkage;
 import dev.hotkeys.internal.spark.RowFunction;
@@ -67,7 +68,7 @@ final class Levels {
     return Guard.run(
         () -> {
           Linkage.check(Call.class);
-Linkage.check(TunedLevel.class);
+          Linkage.check(TunedLevel.class);
           return executorsHaveJar()
               ? rewrite.apply(tuned()).plus("; tuned level")
               : fallBack(

@@ -108,8 +108,11 @@ final class QueryRewrite {
       List<Skew> skews,
       Matches matches) {
     long planned = Plans.walk(query).filter(other -> !matches.at(other).isEmpty()).count();
-BroadcastLimit limit = BroadcastLimit.of(spark.sparkContext(), settings.broadcastBytes(), planned);
-if (node instanceof Join join) { return new JoinRewrite(spark, limit, join, skews); }
+    BroadcastLimit limit =
+        BroadcastLimit.of(spark.sparkContext(), settings.broadcastBytes(), planned);
+    if (node instanceof Join join) {
+      return new JoinRewrite(spark, limit, join, skews);
+    }
     List<Window> others =
         Plans.walk(query)
             .filter(other -> other instanceof Window && other != original)

@@ -62,7 +62,9 @@ final class SafeSpreads {
   }
 
   /** Whether the partner's hot rows must be {@link PinnedRows} before {@code spreads} copy them. */
-boolean pinsPartner(List<Spread> spreads) { return mayPin && spreads.stream().anyMatch(spread -> spread.method() == Method.SALT); }
+  boolean pinsPartner(List<Spread> spreads) {
+    return mayPin && spreads.stream().anyMatch(spread -> spread.method() == Method.SALT);
+  }
 
   /**
    * Whether the right side is to be made distinct, because it is heavy, only its having a key

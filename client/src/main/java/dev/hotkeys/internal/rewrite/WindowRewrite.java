@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
@@ -37,6 +37,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.NumericType;
 
 /**
  * Splits a window that puts a group's total on each of its rows. Hot rows are never shuffled:
@@ -47,7 +48,8 @@ import org.apache.spark.sql.internal.SQLConf;
  *   SELECT t.*, total FROM t JOIN broadcast(SELECT k, sum(x) total FROM t WHERE hot(k) GROUP BY k)
  * </pre>
  *
- * The broadcast has at most one row for each key of the plan, whatever today's data holds. Totals of varying size, such as the least of some strings, are measured first.
+ * The broadcast has at most one row for each key of the plan, whatever today's data holds. Totals
+ * of varying size, such as the least of some strings, are measured first.
  */
 public final class WindowRewrite implements OperatorRewrite {
   /** Aggregates with a small result that does not depend on the order of rows. */
@@ -65,7 +67,7 @@ public final class WindowRewrite implements OperatorRewrite {
           HyperLogLogPlusPlus.class);
 
   private final BroadcastLimit limit;
-private final Window window;
+  private final Window window;
   private final List<Window> others;
   private final Skew skew;
   private final List<Expression> keys;
@@ -73,7 +75,7 @@ private final Window window;
 
   /** {@code others} are the query's other windows. */
   public WindowRewrite(BroadcastLimit limit, Window window, List<Skew> skews, List<Window> others) {
-this.limit = limit;
+    this.limit = limit;
     this.window = window;
     this.others = others;
     List<Expression> groups = Scala.list(window.partitionSpec());
@@ -177,13 +179,16 @@ this.limit = limit;
 
     LogicalPlan summed = hotRows(Plans.pruned(Plans.withColumn(input, group), needed), group);
     LogicalPlan totalsOfKeys = Plans.aggregate(summed, List.of(group.toAttribute()), totals);
-boolean small = totals.stream().allMatch(total -> ((Expression) total).dataType() instanceof NumericType);
-Expression fit = RowsInMemory.fit(totalsOfKeys, limit.heapBytes(), limit.heapBytes());
-Expression indexIfFit = small ? index : new If(fit, index, Expressions.literal(HotKeyIndex.COLD));
-Alias own = Expressions.alias(indexIfFit, "hotkey_index");
+    boolean small =
+        totals.stream().allMatch(total -> ((Expression) total).dataType() instanceof NumericType);
+    Expression fit = RowsInMemory.fit(totalsOfKeys, limit.heapBytes(), limit.heapBytes());
+    Expression indexIfFit =
+        small ? index : new If(fit, index, Expressions.literal(HotKeyIndex.COLD));
+    Alias own = Expressions.alias(indexIfFit, "hotkey_index");
     LogicalPlan hot =
         Plans.join(
-            hotRows(Plans.withColumn(input, own), own), small ? totalsOfKeys : Plans.where(totalsOfKeys, fit),
+            hotRows(Plans.withColumn(input, own), own),
+            small ? totalsOfKeys : Plans.where(totalsOfKeys, fit),
             Inner$.MODULE$,
             new EqualTo(own.toAttribute(), group.toAttribute()),
             Side.RIGHT.hint(BROADCAST$.MODULE$));
@@ -197,6 +202,7 @@ Alias own = Expressions.alias(indexIfFit, "hotkey_index");
     return Plans.union(cold, Plans.select(hot, columns));
   }
 
-  private static LogicalPlan hotRows(LogicalPlan input, Alias index) { return Plans.where(input, HotKeyIndex.isHot(index.toAttribute()));
+  private static LogicalPlan hotRows(LogicalPlan input, Alias index) {
+    return Plans.where(input, HotKeyIndex.isHot(index.toAttribute()));
   }
 }

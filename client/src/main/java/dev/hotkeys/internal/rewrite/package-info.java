@@ -1,5 +1,6 @@
 /**
- * The algebra: replaces an operator by others that give the same rows in even tasks. It builds them from a {@link dev.hotkeys.internal.rewrite.Level}, and holds the portable one.
+ * The algebra: replaces an operator by others that give the same rows in even tasks. It builds them
+ * from a {@link dev.hotkeys.internal.rewrite.Level}, and holds the portable one.
  *
  * <ul>
  *   <li>The <em>partner</em> is the side of a join across from the skewed one.
@@ -8,6 +9,7 @@
  *   <li>A <em>salt</em> is the number under which one left split meets one right split.
  * </ul>
  *
- * <p>May use: {@code dev.hotkeys.internal.lookup}, {@code dev.hotkeys.internal.spark}, {@code dev.hotkeys.schema}.
+ * <p>May use: {@code dev.hotkeys.internal.lookup}, {@code dev.hotkeys.internal.spark}, {@code
+ * dev.hotkeys.schema}.
  */
 package dev.hotkeys.internal.rewrite;

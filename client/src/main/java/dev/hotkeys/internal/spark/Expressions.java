@@ -86,7 +86,10 @@ public final class Expressions {
         DataTypes.createArrayType(DataTypes.IntegerType, false));
   }
 
-  /** The element at a position that counts from 0, or null: an engine may evaluate branches that are not taken. */
+  /**
+   * The element at a position that counts from 0, or null: an engine may evaluate branches that are
+   * not taken.
+   */
   public static Expression element(Expression array, Expression position) {
     return new GetArrayItem(array, position, false);
   }
