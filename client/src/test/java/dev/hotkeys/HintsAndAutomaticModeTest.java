@@ -6,7 +6,6 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hotkeys.internal.spark.KeyLineage;
 import dev.hotkeys.schema.Input.KeyPart;
 import dev.hotkeys.schema.PlanVersion;
 import java.nio.file.Path;
@@ -129,7 +128,7 @@ class HintsAndAutomaticModeTest {
     Dataset<Row> source = spark.read().parquet(data + "/events/" + read);
     Dataset<Row> other = spark.read().parquet(data + "/others/2026-07-17");
     PlanBuilder.on()
-        .part(KeyLineage.describe(source, "UPPER( trim(K) )"))
+        .part(new KeyPart("UPPER( trim(K) )", "string", "upper(trim(k))", List.of("k")))
         .fromPath("file:" + data + "/events/" + profiled)
         .hot(4, "UNKNOWN")
         .writeTo(table);

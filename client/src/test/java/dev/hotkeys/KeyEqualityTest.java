@@ -107,7 +107,7 @@ class KeyEqualityTest {
     Dataset<Row> value = planner.sql("select " + literal);
     DataType type = value.schema().fields()[0].dataType();
     InternalRow row = value.queryExecution().executedPlan().executeCollect()[0];
-    return PlanBuilder.on("k " + KeyTypes.name(type))
+    return PlanBuilder.on("k " + type.catalogString())
         .hot(4, KeyTypes.toText(row.get(0, type), type));
   }
 }

@@ -4,8 +4,8 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.internal.format.TableLayout;
-import dev.hotkeys.internal.lookup.Secrets;
 import dev.hotkeys.schema.PlanVersion;
 import java.io.IOException;
 import java.math.BigDecimal;

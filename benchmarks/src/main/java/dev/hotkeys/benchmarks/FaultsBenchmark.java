@@ -1,7 +1,5 @@
 package dev.hotkeys.benchmarks;
 
-import java.io.File;
-
 import dev.hotkeys.benchmarks.table.CrashDrill;
 import dev.hotkeys.benchmarks.table.CrashDrill.Fate;
 import dev.hotkeys.benchmarks.table.Damage;
@@ -9,6 +7,7 @@ import dev.hotkeys.benchmarks.table.LocalTable;
 import dev.hotkeys.benchmarks.table.PublishingProcess;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.text.TextTable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,28 +18,46 @@ import java.util.Locale;
 import java.util.Set;
 import org.apache.commons.io.FileUtils;
 
-/** Kills publishers, races them and damages their files; then loses jobs' map outputs and runs jobs in small heaps. It fails if a guarantee does not hold. The argument {@code table} or {@code jobs} runs only that half. */
+/**
+ * Kills publishers, races them and damages their files; then loses jobs' map outputs and runs jobs
+ * in small heaps. It fails if a guarantee does not hold. The argument {@code table} or {@code jobs}
+ * runs only that half.
+ */
 public final class FaultsBenchmark {
   private static final int PUBLISHERS = 4;
   private static final int VERSIONS_EACH = 10;
-private static final int RETRY_SEEDS = 500;
+  private static final int RETRY_SEEDS = 500;
 
   private FaultsBenchmark() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
- if (!List.of(arguments).contains("jobs")) { table(); }
- if (!List.of(arguments).contains("table")) { jobs(); }
-}
+    if (!List.of(arguments).contains("jobs")) {
+      table();
+    }
+    if (!List.of(arguments).contains("table")) {
+      jobs();
+    }
+  }
 
-/** The drills are the client's own tests, with many more seeds. */
-private static void jobs() throws IOException, InterruptedException {
-  String command = "mvn -B -q -Dquick -pl client -am test -DexcludedGroups=none -Dtest=RandomRetriesTest,SmallHeapTest -Dretry.seeds=" + RETRY_SEEDS;
-  Process maven = new ProcessBuilder(command.split(" ", 0)).directory(new File(System.getProperty("root.directory"))).inheritIO().start();
-  if (maven.waitFor() != 0) { throw new IllegalStateException("A plan changed a job's rows, or failed a job"); }
-  System.out.printf("%n%d joins that lost map outputs returned plain Spark's rows, and no job ran out of a heap that plain Spark fits in.%n", RETRY_SEEDS);
-}
+  /** The drills are the client's own tests, with many more seeds. */
+  private static void jobs() throws IOException, InterruptedException {
+    String command =
+        "mvn -B -q -Dquick -pl client -am test -DexcludedGroups=none -Dtest=RandomRetriesTest,SmallHeapTest -Dretry.seeds="
+            + RETRY_SEEDS;
+    Process maven =
+        new ProcessBuilder(command.split(" ", 0))
+            .directory(new File(System.getProperty("root.directory")))
+            .inheritIO()
+            .start();
+    if (maven.waitFor() != 0) {
+      throw new IllegalStateException("A plan changed a job's rows, or failed a job");
+    }
+    System.out.printf(
+        "%n%d joins that lost map outputs returned plain Spark's rows, and no job ran out of a heap that plain Spark fits in.%n",
+        RETRY_SEEDS);
+  }
 
-private static void table() throws IOException {
+  private static void table() throws IOException {
     Path folder = Files.createTempDirectory("hotkeys-faults");
     try {
       kill(folder);

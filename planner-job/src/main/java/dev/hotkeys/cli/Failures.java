@@ -1,7 +1,7 @@
 package dev.hotkeys.cli;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.source.SparkErrors;
 
 /** Turns any exception into a message and an exit status for the user. */

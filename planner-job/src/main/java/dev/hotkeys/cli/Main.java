@@ -3,7 +3,7 @@ package dev.hotkeys.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.LocalDate;

@@ -8,7 +8,7 @@ import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.PlannerSettings;
 import dev.hotkeys.decide.Decider;
 import dev.hotkeys.internal.format.PlanJson;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.run.DayResult;
 import dev.hotkeys.run.Planner;
 import java.time.LocalDate;

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
@@ -29,8 +28,6 @@ public final class Block {
 
   /** The library converts a value only by its key, so a bare value is given this one. */
   private static final String WRAPPER_KEY = "value";
-
-  
 
   private final String path;
   private final ConfigObject values;
@@ -110,8 +107,6 @@ public final class Block {
   public Optional<Setting> optionalText(String name) {
     return has(name) ? Optional.of(text(name)) : Optional.empty();
   }
-
-  
 
   /** A list of texts. A single text is a list of one. */
   public List<Setting> texts(String name) {

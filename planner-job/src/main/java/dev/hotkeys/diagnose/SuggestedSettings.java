@@ -9,7 +9,7 @@ import dev.hotkeys.diagnose.tree.Bottleneck;
 import dev.hotkeys.diagnose.tree.Key;
 import dev.hotkeys.diagnose.tree.Scan;
 import dev.hotkeys.diagnose.tree.Shuffle;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.metrics.TaskAttempt;
 import java.util.ArrayList;
 import java.util.List;

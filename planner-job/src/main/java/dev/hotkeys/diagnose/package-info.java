@@ -2,7 +2,7 @@
  * Says from an event log why a stage is slow, and what to do about it.
  *
  * <p>May use: {@code dev.hotkeys.diagnose.log}, {@code dev.hotkeys.diagnose.tree}, {@code
- * dev.hotkeys.internal.lookup}, {@code dev.hotkeys.internal.spark}, {@code dev.hotkeys.metrics},
+ * dev.hotkeys.internal.format}, {@code dev.hotkeys.internal.spark}, {@code dev.hotkeys.metrics},
  * {@code dev.hotkeys.page}, {@code dev.hotkeys.text}.
  */
 package dev.hotkeys.diagnose;

@@ -1,7 +1,7 @@
 package dev.hotkeys.publish;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

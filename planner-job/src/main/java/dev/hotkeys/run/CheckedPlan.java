@@ -2,7 +2,6 @@ package dev.hotkeys.run;
 
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.config.SourceSettings;
-import dev.hotkeys.internal.spark.KeyLineage;
 import dev.hotkeys.profile.KeyProfiler;
 import dev.hotkeys.profile.PartnerProfiler;
 import dev.hotkeys.schema.Input;
@@ -48,7 +47,7 @@ record CheckedPlan(PlanSettings settings, Source source, Optional<Source> partne
         source.path(),
         source.table(day),
         source.location(rows),
-        settings.side().key().stream().map(part -> KeyLineage.describe(rows, part.text())).toList(),
+        settings.side().key().stream().map(part -> KeyDescription.of(rows, part.text())).toList(),
         settings.unknownValues(),
         null);
   }

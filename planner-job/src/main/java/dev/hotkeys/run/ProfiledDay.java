@@ -4,7 +4,7 @@ import dev.hotkeys.HotKey;
 import dev.hotkeys.config.PlanSettings;
 import dev.hotkeys.decide.DecidedKeys;
 import dev.hotkeys.decide.Decider;
-import dev.hotkeys.internal.lookup.SqlLiterals;
+import dev.hotkeys.internal.format.SqlLiterals;
 import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.profile.SideProfile;
 import dev.hotkeys.schema.Alert;

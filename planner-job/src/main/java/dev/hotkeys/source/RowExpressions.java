@@ -3,7 +3,7 @@ package dev.hotkeys.source;
 import static java.util.stream.Collectors.joining;
 
 import dev.hotkeys.config.Setting;
-import dev.hotkeys.internal.lookup.SqlLiterals;
+import dev.hotkeys.internal.format.SqlLiterals;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.SparkVersions;
 import java.util.Arrays;

@@ -7,7 +7,7 @@ import dev.hotkeys.config.Setting;
 import dev.hotkeys.config.SourceSettings;
 import dev.hotkeys.config.SourceSettings.Kind;
 import dev.hotkeys.internal.format.DatePlaceholder;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.ScanIdentity;

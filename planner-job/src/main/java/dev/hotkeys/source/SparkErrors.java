@@ -1,7 +1,7 @@
 package dev.hotkeys.source;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;

@@ -3,6 +3,6 @@
  * has a remedy and no secret.
  *
  * <p>May use: {@code dev.hotkeys}, {@code dev.hotkeys.config}, {@code dev.hotkeys.internal.format},
- * {@code dev.hotkeys.internal.lookup}, {@code dev.hotkeys.internal.spark}.
+ * {@code dev.hotkeys.internal.spark}.
  */
 package dev.hotkeys.source;

@@ -1,7 +1,7 @@
 /**
  * Runs a query with rewrites on and off, and compares the rows and the cost.
  *
- * <p>May use: {@code dev.hotkeys}, {@code dev.hotkeys.internal.lookup}, {@code
+ * <p>May use: {@code dev.hotkeys}, {@code dev.hotkeys.internal.format}, {@code
  * dev.hotkeys.internal.spark}, {@code dev.hotkeys.metrics}, {@code dev.hotkeys.source}, {@code
  * dev.hotkeys.text}.
  */

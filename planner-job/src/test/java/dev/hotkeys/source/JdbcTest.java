@@ -8,7 +8,7 @@ import static dev.hotkeys.run.Plans.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.run.DayResult;
 import dev.hotkeys.schema.PlanVersion;
 import java.sql.Connection;

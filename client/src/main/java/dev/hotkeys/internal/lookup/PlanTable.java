@@ -3,6 +3,7 @@ package dev.hotkeys.internal.lookup;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.format.Manifest;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.internal.format.TableLayout;
 import dev.hotkeys.schema.PlanVersion;
 import dev.hotkeys.schema.VersionId;

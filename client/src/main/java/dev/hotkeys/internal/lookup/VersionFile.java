@@ -2,6 +2,7 @@ package dev.hotkeys.internal.lookup;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.hotkeys.HotKeysException;
+import dev.hotkeys.internal.format.SqlLiterals;
 import dev.hotkeys.internal.format.TableLayout;
 import dev.hotkeys.internal.format.TableRows;
 import dev.hotkeys.schema.PlanVersion;

@@ -1,5 +1,5 @@
 /**
- * Finds and reads a version without Hudi, and keeps secrets out of what is shown.
+ * Finds and reads a version without Hudi, and parses the settings that choose one.
  *
  * <p>May use: {@code dev.hotkeys.internal.format}, {@code dev.hotkeys.internal.spark}, {@code
  * dev.hotkeys.schema}.

@@ -1,6 +1,6 @@
 package dev.hotkeys.internal.spark;
 
-import dev.hotkeys.internal.lookup.SqlLiterals;
+import dev.hotkeys.internal.format.SqlLiterals;
 import dev.hotkeys.schema.Input.KeyPart;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +9,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -21,7 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.QueryExecution;
 
 /**
  * Where a key comes from. A job that joins on {@code id}, made by {@code upper(trim(raw)) AS id},
@@ -55,27 +53,6 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
     return new KeyLineage(forms, Optional.of(node));
   }
 
-  /**
-   * Describes a key expression of a plan's settings so that a query's key can later be compared
-   * with it. A column that the source computes is followed only if that reveals no constant, which
-   * may be a secret or today's date.
-   */
-  public static KeyPart describe(Dataset<?> source, String expression) {
-    QueryExecution selected = source.selectExpr(expression).queryExecution();
-    Attribute key = selected.optimizedPlan().output().head();
-    Expression form = trace(key, selected.optimizedPlan()).last();
-    Expression written = undoAliases(selected.analyzed().output().head(), selected.analyzed());
-    boolean readsStoredColumns =
-        Plans.walk(selected.analyzed())
-            .anyMatch(
-                node ->
-                    node.children().isEmpty() && written.references().subsetOf(node.outputSet()));
-    if (!readsStoredColumns && hasConstant(form)) {
-      form = written;
-    }
-    return new KeyPart(expression, KeyTypes.name(key.dataType()), signature(form), columns(form));
-  }
-
   /** The key for a log line: without its constants, which may be secrets. */
   public String label() {
     Expression key = forms.get(0);
@@ -85,7 +62,7 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
   }
 
   /** The length to which Spark pads a CHAR column does not count. */
-  private static boolean hasConstant(Expression expression) {
+  public static boolean hasConstant(Expression expression) {
     if (expression instanceof StaticInvoke call && call.functionName().equals("readSidePadding")) {
       return hasConstant(expression.children().head());
     }
@@ -147,7 +124,7 @@ public record KeyLineage(List<Expression> forms, Optional<LogicalPlan> origin) {
     return column.name().toLowerCase(Locale.ROOT);
   }
 
-  private static Expression undoAliases(Expression key, LogicalPlan node) {
+  public static Expression undoAliases(Expression key, LogicalPlan node) {
     Map<ExprId, Expression> definitions = new HashMap<>();
     for (Expression expression : Scala.<Expression>list(node.expressions())) {
       if (expression instanceof Alias alias) {

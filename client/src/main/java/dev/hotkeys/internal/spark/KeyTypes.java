@@ -73,12 +73,7 @@ public final class KeyTypes {
     return isCollated(key.dataType()) ? SparkVersions.collationKey(key) : key;
   }
 
-  /** The type's name in the table. A collation is left out: it belongs to the query. */
-  public static String name(DataType type) {
-    return type instanceof StringType ? "string" : type.catalogString();
-  }
-
-  /** The type of that name, or string if this Spark does not know it. */
+  /** The type of that name in the table, or string if this Spark does not know it. */
   public static DataType named(String name) {
     if (name.equals("string")) {
       return DataTypes.StringType; // Spares most lookups from starting Spark's SQL parser.

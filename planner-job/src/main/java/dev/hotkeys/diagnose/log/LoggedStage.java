@@ -1,6 +1,6 @@
 package dev.hotkeys.diagnose.log;
 
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.metrics.TaskEvent;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 /**
  * Reads a Spark event log into stages, tasks and operator trees.
  *
- * <p>May use: {@code dev.hotkeys.internal.lookup}, {@code dev.hotkeys.metrics}, {@code
+ * <p>May use: {@code dev.hotkeys.internal.format}, {@code dev.hotkeys.metrics}, {@code
  * dev.hotkeys.text}.
  */
 package dev.hotkeys.diagnose.log;

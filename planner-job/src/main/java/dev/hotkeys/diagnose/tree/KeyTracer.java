@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose.tree;
 
 import dev.hotkeys.diagnose.log.Operator;
-import dev.hotkeys.internal.lookup.SqlLiterals;
+import dev.hotkeys.internal.format.SqlLiterals;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

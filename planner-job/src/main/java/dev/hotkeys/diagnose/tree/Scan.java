@@ -1,7 +1,7 @@
 package dev.hotkeys.diagnose.tree;
 
 import dev.hotkeys.diagnose.log.Operator;
-import dev.hotkeys.internal.lookup.Secrets;
+import dev.hotkeys.internal.format.Secrets;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;

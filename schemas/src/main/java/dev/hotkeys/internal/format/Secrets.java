@@ -1,4 +1,4 @@
-package dev.hotkeys.internal.lookup;
+package dev.hotkeys.internal.format;
 
 import java.util.List;
 import java.util.regex.Pattern;

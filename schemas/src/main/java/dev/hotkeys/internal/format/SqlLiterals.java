@@ -1,4 +1,4 @@
-package dev.hotkeys.internal.lookup;
+package dev.hotkeys.internal.format;
 
 import dev.hotkeys.schema.Input;
 import dev.hotkeys.schema.Input.KeyPart;
