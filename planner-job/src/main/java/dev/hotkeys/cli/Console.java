@@ -1,8 +1,8 @@
 package dev.hotkeys.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.hotkeys.internal.format.PlanJson;
 import java.io.PrintWriter;
+import java.util.function.Consumer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -15,18 +15,19 @@ final class Console {
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
-  boolean wantsJson() {
-    return json;
-  }
-
-  PrintWriter out() {
-    return command.commandLine().getOut();
-  }
-
-  /** Prints a record, a list or a JSON tree. */
-  void printJson(Object result) {
-    JsonNode tree = PlanJson.MAPPER.valueToTree(result);
-    out().println(tree.toPrettyString());
+  /**
+   * Prints a command's result, as JSON or as text.
+   *
+   * @param result a record, a list or a JSON tree
+   */
+  void print(Object result, Consumer<PrintWriter> text) {
+    PrintWriter out = command.commandLine().getOut();
+    if (json) {
+      out.println(PlanJson.MAPPER.valueToTree(result).toPrettyString());
+    } else {
+      text.accept(out);
+    }
+    out.flush();
   }
 
   void progress(String message) {

@@ -51,7 +51,11 @@ final class DayResultPrinter {
     return json.put("status", status(result));
   }
 
-  static void printDay(PrintWriter out, List<DayResult> results) {
+  static void print(PrintWriter out, List<DayResult> results, int days) {
+    if (days > 1) {
+      printRange(out, results);
+      return;
+    }
     String gap = "";
     for (DayResult result : results) {
       out.print(gap);
@@ -65,7 +69,7 @@ final class DayResultPrinter {
     }
   }
 
-  static void printRange(PrintWriter out, List<DayResult> results) {
+  private static void printRange(PrintWriter out, List<DayResult> results) {
     TextTable table = table("PLAN", "DATE", "STATUS");
     for (DayResult result : results) {
       List<String> cells = new ArrayList<>();

@@ -55,11 +55,7 @@ final class DemoCommand implements Callable<Integer> {
     ShutdownHookManager.registerShutdownDeleteDir(folder.toFile());
     try (CommandSpark spark = CommandSpark.start("demo", local())) {
       Demo demo = Demo.run(spark.session(), new SampleJob(folder, rows), console::progress);
-      if (console.wantsJson()) {
-        console.printJson(demo);
-      } else {
-        console.out().print(DemoText.of(demo));
-      }
+      console.print(demo, out -> out.print(DemoText.of(demo)));
       return demo.sameRows() ? ExitStatus.DONE : ExitStatus.FAILED;
     } finally {
       FileUtils.deleteDirectory(folder.toFile());
@@ -88,11 +84,9 @@ final class DemoCommand implements Callable<Integer> {
       Fingerprint.of(
           SqlFile.parse(sql.toString(), job.sql()).query(spark.session(), session -> {}));
     }
-    if (console.wantsJson()) {
-      console.printJson(Map.of("sql", sql.toString(), "log", log.toString()));
-    } else {
-      console.out().println("The job is " + sql + ", and its event log is in " + log);
-    }
+    console.print(
+        Map.of("sql", sql.toString(), "log", log.toString()),
+        out -> out.println("The job is " + sql + ", and its event log is in " + log));
     return ExitStatus.DONE;
   }
 

@@ -50,10 +50,10 @@ final class DiagnoseCommand implements Callable<Integer> {
     Page.checkName("--html", html);
     Diagnosis first = read(log, stages);
     if (later == null) {
-      report(first, () -> DiagnosisText.of(first), () -> DiagnosisPage.of(first));
+      report(first, DiagnosisText.of(first), () -> DiagnosisPage.of(first));
     } else {
       Comparison both = Comparison.of(first, read(later, stages + Comparison.CANDIDATES), stages);
-      report(both, () -> DiagnosisText.of(both), () -> DiagnosisPage.of(both));
+      report(both, DiagnosisText.of(both), () -> DiagnosisPage.of(both));
     }
     return ExitStatus.DONE;
   }
@@ -62,15 +62,10 @@ final class DiagnoseCommand implements Callable<Integer> {
     return Diagnosis.of(TableOptions.hadoop(), location, count, console::progress);
   }
 
-  private void report(Object result, Supplier<String> text, Supplier<Page> page) {
-    if (console.wantsJson()) {
-      console.printJson(result);
-    } else {
-      console.out().print(text.get());
-    }
+  private void report(Object result, String text, Supplier<Page> page) {
+    console.print(result, out -> out.print(text));
     if (html != null) {
       page.get().write(html);
-      console.out().flush();
       console.progress("Wrote " + html);
     }
   }

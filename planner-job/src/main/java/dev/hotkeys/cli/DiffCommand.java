@@ -40,11 +40,7 @@ final class DiffCommand implements Callable<Integer> {
             ? named(table, to)
             : VersionOptions.newestReadable(table, tableOptions.plan(), console);
     Diff diff = Diff.between(from != null ? named(table, from) : before(table, later.id()), later);
-    if (console.wantsJson()) {
-      console.printJson(diff);
-    } else {
-      DiffText.print(console.out(), diff);
-    }
+    console.print(diff, out -> DiffText.print(out, diff));
     return ExitStatus.DONE;
   }
 

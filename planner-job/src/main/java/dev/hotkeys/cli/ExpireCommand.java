@@ -1,5 +1,7 @@
 package dev.hotkeys.cli;
 
+import java.io.PrintWriter;
+
 import dev.hotkeys.publish.Expiry;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
@@ -79,24 +81,19 @@ final class ExpireCommand implements Callable<Integer> {
             .map(id -> new Expired(id.date(), id.version(), removal.bytes(id)))
             .toList();
     long bytes = versions.stream().mapToLong(Expired::bytes).sum();
-    if (console.wantsJson()) {
-      console.printJson(new Result(table.plan(), dryRun, bytes, versions));
-    } else {
-      print(versions, bytes);
-    }
+    console.print(new Result(table.plan(), dryRun, bytes, versions), out -> print(out, versions, bytes));
     return ExitStatus.DONE;
   }
 
-  private void print(List<Expired> versions, long bytes) {
+  private void print(PrintWriter out, List<Expired> versions, long bytes) {
     if (versions.isEmpty()) {
-      console.out().println("No version of " + table.plan() + " is old enough to expire.");
+      out.println("No version of " + table.plan() + " is old enough to expire.");
       return;
     }
     TextTable lines = new TextTable("DATE", "VERSION", ">SIZE");
     versions.forEach(gone -> lines.add(gone.date(), gone.version(), Units.bytes(gone.bytes())));
-    console.out().print(lines);
-    console
-        .out()
+    out.print(lines);
+    out
         .printf(
             dryRun ? "Would expire %s %s and free %s.%n" : "Expired %s %s and freed %s.%n",
             Units.count(versions.size()),

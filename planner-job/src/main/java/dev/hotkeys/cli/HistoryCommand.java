@@ -52,14 +52,9 @@ final class HistoryCommand implements Callable<Integer> {
             .limit(limit)
             .mapToObj(place -> entry(table, all, place))
             .toList();
-    if (console.wantsJson()) {
-      console.printJson(entries.stream().map(HistoryCommand::toJson).toList());
-    } else {
-      TextTable text = DayResultPrinter.table("DATE", "VERSION", "STATUS");
-      entries.forEach(entry -> text.add(cells(entry).toArray()));
-      console.out().print(text);
-      console.out().flush();
-    }
+    TextTable text = DayResultPrinter.table("DATE", "VERSION", "STATUS");
+    entries.forEach(entry -> text.add(cells(entry).toArray()));
+    console.print(entries.stream().map(HistoryCommand::toJson).toList(), out -> out.print(text));
     entries.stream()
         .filter(entry -> entry.stored().version().isEmpty())
         .forEach(entry -> console.progress("warn: " + entry.stored().problem()));

@@ -61,7 +61,9 @@ final class PlanCommand implements Callable<Integer> {
             results.add(result);
             console.progress(DayResultPrinter.progress(result));
           });
-      print(results, days.size() > 1);
+      console.print(
+          results.stream().map(DayResultPrinter::toJson).toList(),
+          out -> DayResultPrinter.print(out, results, days.size()));
     }
     return status(results);
   }
@@ -72,16 +74,6 @@ final class PlanCommand implements Callable<Integer> {
     } catch (Exception | Error e) { // Scala throws checked exceptions undeclared.
       run.reportFailure(TableOptions.hadoop(), given.map(Collections::max).orElse(LocalDate.MAX));
       throw e;
-    }
-  }
-
-  private void print(List<DayResult> results, boolean range) {
-    if (console.wantsJson()) {
-      console.printJson(results.stream().map(DayResultPrinter::toJson).toList());
-    } else if (range) {
-      DayResultPrinter.printRange(console.out(), results);
-    } else {
-      DayResultPrinter.printDay(console.out(), results);
     }
   }
 

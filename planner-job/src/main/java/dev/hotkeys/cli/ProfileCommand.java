@@ -97,13 +97,10 @@ final class ProfileCommand implements Callable<Integer> {
       throw HotKeysException.badInput(
           path + " has no rows", filter == null ? "Check the path" : "Check the path and --filter");
     }
-    if (console.wantsJson()) {
-      console.printJson(
-          PlanJson.toJson(planned.version())
-              .without(List.of("plan", "date", "version", "restored_from")));
-    } else {
-      VersionPrinter.printBody(console.out(), planned.version(), Decider.LISTED_KEYS);
-    }
+    console.print(
+        PlanJson.toJson(planned.version())
+            .without(List.of("plan", "date", "version", "restored_from")),
+        out -> VersionPrinter.printBody(out, planned.version(), Decider.LISTED_KEYS));
     return ExitStatus.DONE;
   }
 

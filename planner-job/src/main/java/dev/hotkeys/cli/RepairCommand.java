@@ -39,17 +39,12 @@ final class RepairCommand implements Callable<Integer> {
         findings.addAll(publisher.repairAll(name));
       }
     }
-    if (console.wantsJson()) {
-      console.printJson(findings);
-    } else if (findings.isEmpty()) {
-      console.out().println("Every version of " + String.join(", ", plans) + " is whole.");
-    } else {
-      TextTable lines = new TextTable("PLAN", "DATE", "VERSION", "OUTCOME", "REASON");
-      for (RepairResult found : findings) {
-        lines.add(found.plan(), found.date(), found.version(), found.outcome(), found.reason());
-      }
-      console.out().print(lines);
+    TextTable lines = new TextTable("PLAN", "DATE", "VERSION", "OUTCOME", "REASON");
+    for (RepairResult found : findings) {
+      lines.add(found.plan(), found.date(), found.version(), found.outcome(), found.reason());
     }
+    String whole = "Every version of " + String.join(", ", plans) + " is whole.\n";
+    console.print(findings, out -> out.print(findings.isEmpty() ? whole : lines));
     if (findings.stream().noneMatch(found -> found.outcome() == RepairResult.Action.UNREADABLE)) {
       return ExitStatus.DONE;
     }

@@ -73,13 +73,10 @@ final class ReportCommand implements Callable<Integer> {
 
     Path file = out == null ? Path.of(plan + "-" + version.date() + ".html") : out;
     ReportPage.of(version, trend, partitions).write(file);
-    if (console.wantsJson()) {
-      console.printJson(
-          new WrittenReport(
-              file.toString(), version.id(), trend, PredictedLoads.of(version, partitions)));
-    } else {
-      console.out().println("Wrote " + file + " for " + version.id());
-    }
+    console.print(
+        new WrittenReport(
+            file.toString(), version.id(), trend, PredictedLoads.of(version, partitions)),
+        text -> text.println("Wrote " + file + " for " + version.id()));
     return ExitStatus.DONE;
   }
 

@@ -48,13 +48,8 @@ final class RollbackCommand implements Callable<Integer> {
     try (Publisher publisher = Publisher.open(table.open(), lock.setting())) {
       restored = publisher.rollBack(table.plan(), target.rollback());
     }
-    if (console.wantsJson()) {
-      console.printJson(PlanJson.toJson(restored));
-    } else {
-      console
-          .out()
-          .println(restored.id() + " is now current: a copy of version " + restored.restoredFrom());
-    }
+    String done = restored.id() + " is now current: a copy of version " + restored.restoredFrom();
+console.print(PlanJson.toJson(restored), out -> out.println(done));
     return ExitStatus.DONE;
   }
 }

@@ -15,11 +15,8 @@ final class ShowCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PlanVersion shown = version.read(table.open(), table.plan(), console);
-    if (console.wantsJson()) {
-      console.printJson(PlanJson.toJson(shown));
-    } else {
-      VersionPrinter.print(console.out(), shown, Integer.MAX_VALUE);
-    }
+    console.print(
+        PlanJson.toJson(shown), out -> VersionPrinter.print(out, shown, Integer.MAX_VALUE));
     return ExitStatus.DONE;
   }
 }

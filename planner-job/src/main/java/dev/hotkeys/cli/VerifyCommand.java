@@ -111,11 +111,7 @@ final class VerifyCommand implements Callable<Integer> {
       SparkSession session = spark.session().newSession();
       Installation.ensure(session);
       Verification result = limited(Verifier.of(sql.query(session, this::configure))).run();
-      if (console.wantsJson()) {
-        console.printJson(result);
-      } else {
-        console.out().print(VerificationText.of(result));
-      }
+      console.print(result, out -> out.print(VerificationText.of(result)));
       return result.passed() ? ExitStatus.DONE : ExitStatus.CHECK_FAILED;
     }
   }
