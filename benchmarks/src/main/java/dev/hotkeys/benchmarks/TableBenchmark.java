@@ -109,10 +109,9 @@ public final class TableBenchmark {
         printMillis(
             () -> {
               var table = PlanTable.open(spark.sparkContext().hadoopConfiguration(), arguments[0]);
-              try (Publisher publisher = Publisher.open(table, LockSetting.AUTO)) {
-                publisher.repair(PLAN);
-                publisher.publish(version);
-              }
+              Publisher publisher = Publisher.open(table, LockSetting.AUTO);
+              publisher.repair(PLAN);
+              publisher.publish(version);
             });
       }
       spark.stop();

@@ -12,9 +12,7 @@ import java.nio.file.Path;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import org.apache.hadoop.conf.Configuration;
@@ -34,16 +32,9 @@ final class HudiClassLoader extends ClassLoader {
 
   private static @Nullable HudiClassLoader instance;
 
-  static {
-    registerAsParallelCapable();
-  }
-
   // Our own jar and those in it, which stay open as long as the JVM.
   private final Path own;
   private final List<Path> nested = new ArrayList<>();
-
-  /** The jars that have each folder. Looking in all of them for each class is slow. */
-  private final Map<String, List<Path>> holders = new ConcurrentHashMap<>();
 
   /** The JVM archives a class for sharing only if it has a source. */
   private final ProtectionDomain domain = HudiClassLoader.class.getProtectionDomain();
@@ -113,7 +104,7 @@ final class HudiClassLoader extends ClassLoader {
   }
 
   /** Hudi asks Avro's package for its version. */
-  private synchronized void definePackageOf(String className, Path jar) throws IOException {
+  private void definePackageOf(String className, Path jar) throws IOException {
     String name = className.substring(0, className.lastIndexOf('.'));
     if (name.equals("org.apache.avro") && getDefinedPackage(name) == null) {
       try (InputStream manifest = Files.newInputStream(jar.resolve(JarFile.MANIFEST_NAME))) {
@@ -137,13 +128,6 @@ final class HudiClassLoader extends ClassLoader {
   }
 
   private Optional<Path> jarOf(String file) {
-    String folder = file.substring(0, file.lastIndexOf('/') + 1);
-    return holders.computeIfAbsent(folder, this::jarsWith).stream()
-        .filter(jar -> Files.isRegularFile(jar.resolve(file)))
-        .findFirst();
-  }
-
-  private List<Path> jarsWith(String folder) {
-    return nested.stream().filter(jar -> Files.isDirectory(jar.resolve(folder))).toList();
+    return nested.stream().filter(jar -> Files.isRegularFile(jar.resolve(file))).findFirst();
   }
 }

@@ -1,13 +1,12 @@
 package dev.hotkeys.cli;
 
-import java.io.PrintWriter;
-
 import dev.hotkeys.publish.Expiry;
 import dev.hotkeys.publish.LockSetting;
 import dev.hotkeys.publish.Publisher;
 import dev.hotkeys.publish.Removal;
 import dev.hotkeys.text.TextTable;
 import dev.hotkeys.text.Units;
+import java.io.PrintWriter;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Objects;
@@ -69,19 +68,17 @@ final class ExpireCommand implements Callable<Integer> {
   public Integer call() {
     Expiry expiry = choice.expiry();
     LockSetting setting = lock.setting();
-    Removal removal;
     // A dry run writes nothing, so it needs no lock on any file system.
-    try (var publisher =
-        Publisher.open(table.open(), dryRun ? LockSetting.SINGLE_WRITER : setting)) {
-      removal =
-          dryRun ? publisher.preview(table.plan(), expiry) : publisher.expire(table.plan(), expiry);
-    }
+    var publisher = Publisher.open(table.open(), dryRun ? LockSetting.SINGLE_WRITER : setting);
+    Removal removal =
+        dryRun ? publisher.preview(table.plan(), expiry) : publisher.expire(table.plan(), expiry);
     List<Expired> versions =
         removal.versions().stream()
             .map(id -> new Expired(id.date(), id.version(), removal.bytes(id)))
             .toList();
     long bytes = versions.stream().mapToLong(Expired::bytes).sum();
-    console.print(new Result(table.plan(), dryRun, bytes, versions), out -> print(out, versions, bytes));
+    console.print(
+        new Result(table.plan(), dryRun, bytes, versions), out -> print(out, versions, bytes));
     return ExitStatus.DONE;
   }
 
@@ -93,11 +90,10 @@ final class ExpireCommand implements Callable<Integer> {
     TextTable lines = new TextTable("DATE", "VERSION", ">SIZE");
     versions.forEach(gone -> lines.add(gone.date(), gone.version(), Units.bytes(gone.bytes())));
     out.print(lines);
-    out
-        .printf(
-            dryRun ? "Would expire %s %s and free %s.%n" : "Expired %s %s and freed %s.%n",
-            Units.count(versions.size()),
-            versions.size() == 1 ? "version" : "versions",
-            Units.bytes(bytes));
+    out.printf(
+        dryRun ? "Would expire %s %s and free %s.%n" : "Expired %s %s and freed %s.%n",
+        Units.count(versions.size()),
+        versions.size() == 1 ? "version" : "versions",
+        Units.bytes(bytes));
   }
 }

@@ -31,13 +31,10 @@ final class RepairCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     List<RepairResult> findings = new ArrayList<>();
-    List<String> plans;
-    try (var publisher =
-        Publisher.open(PlanTable.open(TableOptions.hadoop(), table), lock.setting())) {
-      plans = plan == null ? publisher.plans() : List.of(plan);
-      for (String name : plans) {
-        findings.addAll(publisher.repairAll(name));
-      }
+    var publisher = Publisher.open(PlanTable.open(TableOptions.hadoop(), table), lock.setting());
+    List<String> plans = plan == null ? publisher.plans() : List.of(plan);
+    for (String name : plans) {
+      findings.addAll(publisher.repairAll(name));
     }
     TextTable lines = new TextTable("PLAN", "DATE", "VERSION", "OUTCOME", "REASON");
     for (RepairResult found : findings) {

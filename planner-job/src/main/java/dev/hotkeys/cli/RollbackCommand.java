@@ -44,12 +44,10 @@ final class RollbackCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    PlanVersion restored;
-    try (Publisher publisher = Publisher.open(table.open(), lock.setting())) {
-      restored = publisher.rollBack(table.plan(), target.rollback());
-    }
+    Publisher publisher = Publisher.open(table.open(), lock.setting());
+    PlanVersion restored = publisher.rollBack(table.plan(), target.rollback());
     String done = restored.id() + " is now current: a copy of version " + restored.restoredFrom();
-console.print(PlanJson.toJson(restored), out -> out.println(done));
+    console.print(PlanJson.toJson(restored), out -> out.println(done));
     return ExitStatus.DONE;
   }
 }

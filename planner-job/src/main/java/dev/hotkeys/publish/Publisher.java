@@ -17,7 +17,6 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * table's lock. Readers see it when the manifest is whole; if the writer dies between the two, the
  * next {@link #repair} writes the manifest.
  */
-public final class Publisher implements AutoCloseable {
+public final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
   /** Well above the minute in which HDFS and ZooKeeper give up on a dead holder. */
@@ -37,29 +36,21 @@ public final class Publisher implements AutoCloseable {
 
   private final PlanTable table;
   private final TableLock lock;
-  private final CompletableFuture<HudiTable> loading;
+  private final HudiTable hudiTable;
 
   private Publisher(PlanTable table, TableLock lock) {
     this.table = table;
     this.lock = lock;
-    this.loading =
-        CompletableFuture.supplyAsync(
-            () -> HudiTable.open(table.hadoop(), TableLocation.definition(table)),
-            task -> {
-              Thread thread = new Thread(task, "hotkeys-load-hudi");
-              thread.setDaemon(true);
-              thread.start();
-            });
+    this.hudiTable = HudiTable.open(table.hadoop(), TableLocation.definition(table));
   }
 
   /**
-   * Checks that the table can be locked and that its path holds nothing else, and starts to load
-   * Hudi in the background. It writes nothing.
+   * Checks that the table can be locked and that its path holds nothing else. It writes nothing.
    */
   public static Publisher open(PlanTable table, LockSetting setting) {
     PlanTable fast = LocalFiles.speedUp(table);
     TableLock lock = attempt("lock", table, () -> TableLock.of(fast, setting));
-    return new Publisher(attempt("open", table, () -> TableLocation.check(fast)), lock);
+    return attempt("open", table, () -> new Publisher(TableLocation.check(fast), lock));
   }
 
   /** Adds a version, and returns it with its number. */
@@ -101,7 +92,7 @@ public final class Publisher implements AutoCloseable {
   /** What {@link #expire} would delete. */
   public Removal preview(String plan, Expiry expiry) {
     requireVersions(plan);
-    return attempt("read", table, () -> Removal.choose(table, loading.join(), plan, expiry));
+    return attempt("read", table, () -> Removal.choose(table, hudiTable, plan, expiry));
   }
 
   /** Rebuilds a plan's missing manifests, checks its newest versions, and logs what it finds. */
@@ -132,12 +123,6 @@ public final class Publisher implements AutoCloseable {
           "There is no plan in " + table, "Check the path, or run the planner");
     }
     return List.copyOf(plans);
-  }
-
-  /** Waits for Hudi to finish loading, so that no thread outlives the publisher. */
-  @Override
-  public void close() {
-    loading.handle((hudi, failure) -> true).join();
   }
 
   /** Call it before locking, since the lock file would create a folder at a mistyped path. */
@@ -178,10 +163,9 @@ public final class Publisher implements AutoCloseable {
         verb,
         table,
         () -> {
-          HudiTable hudi = loading.join();
           try (TableLock.Hold hold = lock.acquire(table, LOCK_PATIENCE)) {
             TableLocation.claim(table);
-            return work.run(new LockedTable(hudi, hold, table));
+            return work.run(new LockedTable(hudiTable, hold, table));
           }
         });
   }

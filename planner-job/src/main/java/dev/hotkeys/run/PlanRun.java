@@ -39,7 +39,8 @@ public final class PlanRun {
    */
   public void run(SparkSession spark, List<LocalDate> days, Consumer<DayResult> receiver) {
     PlanTable table = PlanTable.open(spark.sessionState().newHadoopConf(), settings.table().text());
-    try (Publisher publisher = dryRun ? null : Publisher.open(table, settings.lock())) {
+    try {
+      Publisher publisher = dryRun ? null : Publisher.open(table, settings.lock());
       Planner.plan(
           spark,
           settings.plans(),

@@ -79,9 +79,8 @@ class PrometheusTest {
     PlanTable table = PlanTable.open(new Configuration(), folder.resolve("a \"b\"").toString());
     PlanVersion version = MadeUp.share(0.32).key("UNKNOWN", 320_000).on(0);
     DayAlerts judged = new MadeUp.Past("").judge(version);
-    try (Publisher publisher = Publisher.open(table, LockSetting.parse("auto"))) {
-      publisher.publish(version);
-    }
+    Publisher publisher = Publisher.open(table, LockSetting.parse("auto"));
+    publisher.publish(version);
     AlertSettings settings =
         MadeUp.settings(
             "metrics { pushgateway = \"http://%s\", directory = %s }"

@@ -101,10 +101,8 @@ class CrashTest {
   }
 
   private static void expire(LocalTable table, SteppedFiles.Watcher watcher) {
-    try (var publisher =
-        Publisher.open(SteppedFiles.watch(table.root(), watcher), LockSetting.AUTO)) {
-      publisher.expire(PLAN, Expiry.keepVersions(1));
-    }
+    var publisher = Publisher.open(SteppedFiles.watch(table.root(), watcher), LockSetting.AUTO);
+    publisher.expire(PLAN, Expiry.keepVersions(1));
   }
 
   private List<Fate> failAtEachStep(Start start, IntFunction<SteppedFiles.Watcher> storage)

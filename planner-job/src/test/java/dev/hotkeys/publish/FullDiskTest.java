@@ -56,8 +56,7 @@ class FullDiskTest {
   }
 
   private static PlanVersion rollBack(PlanTable table) {
-    try (Publisher publisher = Publisher.open(table, LockSetting.AUTO)) {
-      return publisher.rollBack(PLAN, new Rollback.Previous());
-    }
+    Publisher publisher = Publisher.open(table, LockSetting.AUTO);
+    return publisher.rollBack(PLAN, new Rollback.Previous());
   }
 }

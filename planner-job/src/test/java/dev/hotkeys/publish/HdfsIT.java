@@ -117,11 +117,10 @@ class HdfsIT {
   }
 
   private static void publishTwice(PlanTable table) {
-    try (Publisher publisher = Publisher.open(table, LockSetting.AUTO)) {
-      PlanVersion first = publisher.publish(Versions.version(Versions.DAY, 1));
-      PlanVersion second = publisher.publish(Versions.version(Versions.DAY, 2));
-      assertThat(table.versions(PLAN).map(table::read)).containsExactly(second, first);
-    }
+    Publisher publisher = Publisher.open(table, LockSetting.AUTO);
+    PlanVersion first = publisher.publish(Versions.version(Versions.DAY, 1));
+    PlanVersion second = publisher.publish(Versions.version(Versions.DAY, 2));
+    assertThat(table.versions(PLAN).map(table::read)).containsExactly(second, first);
   }
 
   private static void setLeaseSeconds(int seconds) throws ReflectiveOperationException {

@@ -19,24 +19,23 @@ final class Lifecycle {
 
   static void check(PlanTable table, LockSetting lock) throws IOException {
     List<PlanVersion> published = new ArrayList<>();
-    try (Publisher publisher = Publisher.open(table, lock)) {
-      publisher.repair(PLAN);
-      for (int day = 0; day < 31; day++) {
-        published.add(0, publisher.publish(Versions.version(DAY.plusDays(day), day)));
-      }
-      VersionId oldest = published.get(30).id();
-      assertThat(table.files().exists(table.resolve(".hoodie/" + oldest.version() + ".commit")))
-          .as("the first commit is archived")
-          .isFalse();
-      assertThat(table.files().delete(table.resolve(TableLayout.manifest(oldest)), false)).isTrue();
-      publisher.repair(PLAN);
-      assertThat(table.versions(PLAN).map(table::read)).isEqualTo(published);
-
-      PlanVersion restored = publisher.rollBack(PLAN, new Rollback.Previous());
-      assertThat(publisher.expire(PLAN, Expiry.keepVersions(1)).versions()).hasSize(31);
-      assertThat(publisher.repairAll(PLAN)).isEmpty();
-      assertThat(table.versions(PLAN).map(table::read)).containsExactly(restored);
-      assertThat(DataFiles.listed(table, PLAN)).containsExactly(restored.id());
+    Publisher publisher = Publisher.open(table, lock);
+    publisher.repair(PLAN);
+    for (int day = 0; day < 31; day++) {
+      published.add(0, publisher.publish(Versions.version(DAY.plusDays(day), day)));
     }
+    VersionId oldest = published.get(30).id();
+    assertThat(table.files().exists(table.resolve(".hoodie/" + oldest.version() + ".commit")))
+        .as("the first commit is archived")
+        .isFalse();
+    assertThat(table.files().delete(table.resolve(TableLayout.manifest(oldest)), false)).isTrue();
+    publisher.repair(PLAN);
+    assertThat(table.versions(PLAN).map(table::read)).isEqualTo(published);
+
+    PlanVersion restored = publisher.rollBack(PLAN, new Rollback.Previous());
+    assertThat(publisher.expire(PLAN, Expiry.keepVersions(1)).versions()).hasSize(31);
+    assertThat(publisher.repairAll(PLAN)).isEmpty();
+    assertThat(table.versions(PLAN).map(table::read)).containsExactly(restored);
+    assertThat(DataFiles.listed(table, PLAN)).containsExactly(restored.id());
   }
 }

@@ -80,16 +80,15 @@ class PublisherTest {
     PlanVersion pinned = table.publish(DAY, 5);
     Path properties = table.root().resolve(".hoodie/hoodie.properties");
     String created = Files.readString(properties);
-    try (Publisher publisher = table.publisher()) {
-      for (int i = 0; i < 40; i++) {
-        publisher.publish(Versions.version(DAY, 1));
-      }
-      assertThat(table.files(pinned.version() + ".commit")).isEmpty();
-      assertThat(VersionSelector.pinned(table.reader(), PLAN, pinned.version())).isEqualTo(pinned);
-
-      Files.delete(table.manifest(pinned));
-      publisher.repair(PLAN);
+    Publisher publisher = table.publisher();
+    for (int i = 0; i < 40; i++) {
+      publisher.publish(Versions.version(DAY, 1));
     }
+    assertThat(table.files(pinned.version() + ".commit")).isEmpty();
+    assertThat(VersionSelector.pinned(table.reader(), PLAN, pinned.version())).isEqualTo(pinned);
+
+    Files.delete(table.manifest(pinned));
+    publisher.repair(PLAN);
     assertThat(table.readAll()).hasSize(41).endsWith(pinned);
     assertThat(properties).hasContent(created).content().contains("hoodie.table.version=6");
   }

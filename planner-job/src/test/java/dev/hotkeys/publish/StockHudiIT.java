@@ -34,9 +34,8 @@ class StockHudiIT {
   void hudisDataSourceSeesExactlyTheCommittedVersions() throws IOException {
     LocalTable table = new LocalTable(folder.resolve("table"));
     table.fill(32, 2);
-    try (Publisher publisher = table.publisher()) {
-      publisher.expire(PLAN, Expiry.keepVersions(31));
-    }
+    Publisher publisher = table.publisher();
+    publisher.expire(PLAN, Expiry.keepVersions(31));
     table.publish(DAY, 0);
     List<String> expected = new ArrayList<>();
     for (PlanVersion version : table.readAll()) {

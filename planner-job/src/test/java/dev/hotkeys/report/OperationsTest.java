@@ -37,18 +37,17 @@ class OperationsTest {
   static void publish() throws IOException {
     PlanTable table = PlanTable.open(new Configuration(), folder.resolve("table").toString());
     MadeUp.Past past = new MadeUp.Past("");
-    try (Publisher publisher = Publisher.open(table, LockSetting.parse("auto"))) {
-      for (int day = 0; day <= 8; day++) {
-        PlanVersion version =
-            (day < 8
-                    ? share(0.01).key("gone", 30_000).key("grows", 20_000).key("UNKNOWN", 10_000)
-                    : share(0.32).key("UNKNOWN", 320_000).key("grows", 40_000).key(MARKUP, 25_000))
-                .on(day);
-        damaged = breach;
-        breach = publisher.publish(version.withAlerts(past.judge(version).alerts())).id();
-      }
-      publisher.rollBack(PLAN, new Rollback.ToDate(MadeUp.START));
+    Publisher publisher = Publisher.open(table, LockSetting.parse("auto"));
+    for (int day = 0; day <= 8; day++) {
+      PlanVersion version =
+          (day < 8
+                  ? share(0.01).key("gone", 30_000).key("grows", 20_000).key("UNKNOWN", 10_000)
+                  : share(0.32).key("UNKNOWN", 320_000).key("grows", 40_000).key(MARKUP, 25_000))
+              .on(day);
+      damaged = breach;
+      breach = publisher.publish(version.withAlerts(past.judge(version).alerts())).id();
     }
+    publisher.rollBack(PLAN, new Rollback.ToDate(MadeUp.START));
     Files.writeString(folder.resolve("table").resolve(TableLayout.manifest(damaged)), "torn");
   }
 

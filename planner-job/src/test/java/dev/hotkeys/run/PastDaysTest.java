@@ -26,15 +26,14 @@ class PastDaysTest {
   @Test
   void holdsOnlyTheCurrentVersionsOfEarlierDatesAndReadsThemOnce() throws IOException {
     PlanTable table = PlanTable.open(new Configuration(), folder.toString());
-    try (Publisher publisher = Publisher.open(table, LockSetting.parse("auto"))) {
-      publisher.publish(share(0.9).on(0));
-      publisher.publish(share(0.1).on(0));
-      publisher.publish(share(0.2).on(1));
-      publisher.rollBack(PLAN, new Rollback.Previous());
-      VersionId damaged = publisher.publish(share(0.3).on(2)).id();
-      Files.writeString(folder.resolve(TableLayout.manifest(damaged)), "torn");
-      publisher.publish(share(0.4).on(3));
-    }
+    Publisher publisher = Publisher.open(table, LockSetting.parse("auto"));
+    publisher.publish(share(0.9).on(0));
+    publisher.publish(share(0.1).on(0));
+    publisher.publish(share(0.2).on(1));
+    publisher.rollBack(PLAN, new Rollback.Previous());
+    VersionId damaged = publisher.publish(share(0.3).on(2)).id();
+    Files.writeString(folder.resolve(TableLayout.manifest(damaged)), "torn");
+    publisher.publish(share(0.4).on(3));
     PastDays past = new PastDays(table, PLAN);
     assertThat(past.before(START.plusDays(3))).map(DaySummary::rowShare).containsExactly(0.1);
     assertThat(past.before(START.plusDays(4))).map(DaySummary::rowShare).containsExactly(0.4, 0.1);

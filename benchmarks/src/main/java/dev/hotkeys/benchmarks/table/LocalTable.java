@@ -30,9 +30,8 @@ public record LocalTable(Path root) {
   }
 
   public PlanVersion publish(PlanVersion version) {
-    try (Publisher publisher = publisher()) {
-      return publisher.publish(version);
-    }
+    Publisher publisher = publisher();
+    return publisher.publish(version);
   }
 
   public PlanVersion publish(LocalDate date, int keys) {
@@ -42,19 +41,17 @@ public record LocalTable(Path root) {
   /** Publishes one version for each of the days up to {@link Versions#DAY}; newest first. */
   public List<PlanVersion> fill(int days, int keys) {
     List<PlanVersion> published = new ArrayList<>();
-    try (Publisher publisher = publisher()) {
-      for (int age = days - 1; age >= 0; age--) {
-        published.add(0, publisher.publish(Versions.version(Versions.DAY.minusDays(age), keys)));
-      }
+    Publisher publisher = publisher();
+    for (int age = days - 1; age >= 0; age--) {
+      published.add(0, publisher.publish(Versions.version(Versions.DAY.minusDays(age), keys)));
     }
     return published;
   }
 
   /** What each run of the planner does first. */
   public void repair() {
-    try (Publisher publisher = publisher()) {
-      publisher.repair(PLAN);
-    }
+    Publisher publisher = publisher();
+    publisher.repair(PLAN);
   }
 
   /** Replaces whatever is at {@code target}. */

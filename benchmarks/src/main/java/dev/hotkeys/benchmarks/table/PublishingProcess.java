@@ -43,10 +43,9 @@ public final class PublishingProcess {
 
   /** One run of the planner. */
   public static PlanVersion run(PlanTable table, LockSetting lock) {
-    try (Publisher publisher = Publisher.open(table, lock)) {
-      publisher.repair(Versions.PLAN);
-      return publisher.publish(VERSION);
-    }
+    Publisher publisher = Publisher.open(table, lock);
+    publisher.repair(Versions.PLAN);
+    return publisher.publish(VERSION);
   }
 
   private static ChildJvm start(String table, String lock, int versions, int step)
