@@ -10,9 +10,4 @@ import java.util.Set;
  *
  * @param judged the rules that had enough data. The others neither fire nor recover.
  */
-public record DayAlerts(LocalDate date, List<Alert> alerts, Set<Rule> judged) {
-  public DayAlerts {
-    alerts = List.copyOf(alerts);
-    judged = Set.copyOf(judged);
-  }
-}
+public record DayAlerts(LocalDate date, List<Alert> alerts, Set<Rule> judged) {}

@@ -21,10 +21,6 @@ public record RuleSettings(
     Optional<LocalDate> since,
     Set<Rule> disabled) {
 
-  public RuleSettings {
-    disabled = Set.copyOf(disabled);
-  }
-
   boolean hasLevels() {
     return warn.isPresent() || error.isPresent();
   }

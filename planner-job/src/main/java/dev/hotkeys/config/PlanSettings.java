@@ -40,9 +40,7 @@ public record PlanSettings(
   /** Keeps every derived number far from overflow. */
   private static final long MAX_TARGET = 1L << 56;
 
-  public PlanSettings {
-    unknownValues = List.copyOf(unknownValues);
-  }
+  
 
   /** The other side of the join, and whether each of its keys should have only one row. */
   public record PartnerSettings(SideSettings side, boolean unique) {}

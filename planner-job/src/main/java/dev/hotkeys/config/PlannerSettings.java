@@ -23,10 +23,6 @@ public record PlannerSettings(Setting table, LockSetting lock, List<PlanSettings
           ROOT,
           ConfigFactory.parseResources(PlannerSettings.class, "/reference.conf").getObject(ROOT));
 
-  public PlannerSettings {
-    plans = List.copyOf(plans);
-  }
-
   /** Reads the file at a local or Hadoop path. */
   public static PlannerSettings load(Configuration hadoop, String location) {
     Config file = ConfigFile.load(hadoop, location);

@@ -15,10 +15,6 @@ public record SideSettings(
 
   private static final String PAYLOAD = "payload-bytes";
 
-  public SideSettings {
-    key = List.copyOf(key);
-  }
-
   static SideSettings read(Block side) {
     SourceSettings source = SourceSettings.read(side.block("source"));
     List<Setting> key = side.texts("key");

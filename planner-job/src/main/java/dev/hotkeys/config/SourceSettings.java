@@ -29,10 +29,6 @@ public record SourceSettings(
     CONNECTOR
   }
 
-  public SourceSettings {
-    options = Map.copyOf(options);
-  }
-
   static SourceSettings read(Block source) {
     source.allowing("path", "table", "sql", "format", "schema", "options", "date-column", "filter");
     List<String> given = Stream.of("path", "table", "sql").filter(source::has).toList();

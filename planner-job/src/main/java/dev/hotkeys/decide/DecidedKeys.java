@@ -10,9 +10,4 @@ import java.util.List;
  * @param keys the hot keys, heaviest first, and then the heaviest of the others
  * @param capsHit the names of the caps that changed the decision
  */
-public record DecidedKeys(List<HotKey> keys, Promise promise, List<String> capsHit) {
-  public DecidedKeys {
-    keys = List.copyOf(keys);
-    capsHit = List.copyOf(capsHit);
-  }
-}
+public record DecidedKeys(List<HotKey> keys, Promise promise, List<String> capsHit) {}

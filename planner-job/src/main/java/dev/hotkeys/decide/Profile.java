@@ -10,13 +10,4 @@ import java.util.Optional;
  * @param floor no other key weighs more than this, on either side of the join
  * @param unseen if the profile is a sample, the load of a key that it may have missed altogether
  */
-public record Profile(List<KeyProfile> keys, Load floor, Optional<Load> unseen) {
-  public Profile {
-    keys = List.copyOf(keys);
-  }
-
-  /** A profile of every row. */
-  public Profile(List<KeyProfile> keys, Load floor) {
-    this(keys, floor, Optional.empty());
-  }
-}
+public record Profile(List<KeyProfile> keys, Load floor, Optional<Load> unseen) {}

@@ -8,9 +8,7 @@ import java.util.function.ToLongFunction;
 /** What one action cost: its wall time and all the stages that it ran. */
 public record Run(long wallMillis, List<Stage> stages) {
 
-  public Run {
-    stages = List.copyOf(stages);
-  }
+  
 
   /**
    * The stage where skew shows: of those that read a shuffle, the one with the longest task. If no

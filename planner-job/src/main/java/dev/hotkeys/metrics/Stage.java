@@ -9,9 +9,7 @@ import java.util.function.ToLongFunction;
 /** A stage, with every attempt at its tasks, failed ones included. */
 public record Stage(int id, String name, List<TaskAttempt> tasks) {
 
-  public Stage {
-    tasks = List.copyOf(tasks);
-  }
+  
 
   public List<TaskAttempt> succeeded() {
     return tasks.stream().filter(TaskAttempt::succeeded).toList();

@@ -30,9 +30,6 @@ public sealed interface DayResult {
 
   /** The day has no rows, so it gets no version and the last good one stays in use. */
   record Empty(PlanSettings settings, LocalDate date, List<Alert> alerts) implements DayResult {
-    public Empty {
-      alerts = List.copyOf(alerts);
-    }
 
     static Empty of(PlanSettings settings, LocalDate date) {
       String selectors =

@@ -9,6 +9,7 @@ import dev.hotkeys.schema.Policy;
 import dev.hotkeys.schema.Policy.Caps;
 import dev.hotkeys.schema.Promise;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
@@ -32,7 +33,8 @@ class DeciderTest {
   @Example
   void aHotKeyGetsAtLeastTwoSalts() {
     Policy low = new Policy(new Load(5, GIB, 99), TARGET, ROOMY, 3);
-    Profile profile = new Profile(List.of(key("a", 5, 1, 0, 0), key("b", 4, 1, 0, 0)), EXACT);
+    Profile profile =
+        new Profile(List.of(key("a", 5, 1, 0, 0), key("b", 4, 1, 0, 0)), EXACT, Optional.empty());
     assertThat(Decider.decide(profile, low).keys())
         .extracting(HotKey::hot, HotKey::salts)
         .containsExactly(tuple(true, 2), tuple(false, 1));
@@ -85,7 +87,8 @@ class DeciderTest {
     Profile profile =
         new Profile(
             List.of(between("a", 1500, 3000), between("b", 1400, 2900), between("c", 2000, 2100)),
-            new Load(1500, 0, 0));
+            new Load(1500, 0, 0),
+            Optional.empty());
     DecidedKeys verdict = Decider.decide(profile, new Policy(THRESHOLDS, TARGET, ROOMY, 3));
     assertThat(verdict.promise())
         .isEqualTo(new Promise(new Load(3000, 64 * GIB, 2_000_000), false));
@@ -122,7 +125,8 @@ class DeciderTest {
 
   private static DecidedKeys decide(Caps caps, KeyProfile... keys) {
     return Decider.decide(
-        new Profile(List.of(keys), EXACT), new Policy(THRESHOLDS, TARGET, caps, 3));
+        new Profile(List.of(keys), EXACT, Optional.empty()),
+        new Policy(THRESHOLDS, TARGET, caps, 3));
   }
 
   private static KeyProfile key(
