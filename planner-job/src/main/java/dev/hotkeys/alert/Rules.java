@@ -21,20 +21,12 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Applies every alert rule to one day's version, with the earlier days as its baselines. */
-public final class Rules {
+public record Rules(RuleSettings settings, History history) {
   private static final double COLLAPSE_WARN = 0.25;
   private static final double COLLAPSE_ERROR = 0.10;
 
   /** Three working weeks. */
   private static final int DAYS_TO_LEARN_THE_WEEK = 15;
-
-  private final RuleSettings settings;
-  private final History history;
-
-  public Rules(RuleSettings settings, History history) {
-    this.settings = settings;
-    this.history = history;
-  }
 
   /** The alerts that the version already has, and those of every rule, the most severe first. */
   public DayAlerts judge(PlanVersion version) {

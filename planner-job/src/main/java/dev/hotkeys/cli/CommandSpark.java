@@ -9,7 +9,7 @@ import org.apache.spark.sql.SparkSession;
  * The Spark session of one command: the cluster's under spark-submit, and otherwise an embedded one
  * on loopback. A session that was already running is used as it is, and left running.
  */
-final class CommandSpark implements AutoCloseable {
+record CommandSpark(SparkSession session, boolean started) implements AutoCloseable {
   private static final Map<String, String> EMBEDDED =
       Map.of(
           "spark.master", "local[*]",
@@ -17,14 +17,6 @@ final class CommandSpark implements AutoCloseable {
           "spark.driver.bindAddress", "127.0.0.1",
           "spark.ui.enabled", "false",
           "spark.ui.showConsoleProgress", "false");
-
-  private final SparkSession session;
-  private final boolean started;
-
-  private CommandSpark(SparkSession session, boolean started) {
-    this.session = session;
-    this.started = started;
-  }
 
   static CommandSpark start(String command) {
     return start(command, new SparkConf());
@@ -45,10 +37,6 @@ final class CommandSpark implements AutoCloseable {
     SparkSession session = SparkSession.builder().config(settings).getOrCreate();
     SparkLog.redact();
     return new CommandSpark(session, true);
-  }
-
-  SparkSession session() {
-    return session;
   }
 
   @Override

@@ -28,22 +28,12 @@ import org.apache.hadoop.fs.Path;
 /**
  * Reads HOCON from a local or Hadoop path. It resolves includes itself, because the library knows
  * no Hadoop path and skips a missing file in silence.
+ *
+ * @param totalBytes the size of all files that have been read so far
  */
-final class ConfigFile
+record ConfigFile(Configuration hadoop, String location, AtomicLong totalBytes)
     implements ConfigIncluder, ConfigIncluderFile, ConfigIncluderURL, ConfigIncluderClasspath {
   private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'.+?'(?!\\w)");
-
-  private final Configuration hadoop;
-  private final String location;
-
-  /** The size of all files that have been read so far. */
-  private final AtomicLong totalBytes;
-
-  private ConfigFile(Configuration hadoop, String location, AtomicLong totalBytes) {
-    this.hadoop = hadoop;
-    this.location = location;
-    this.totalBytes = totalBytes;
-  }
 
   /** The file's content, with its substitutions made. */
   static Config load(Configuration hadoop, String location) {

@@ -15,19 +15,13 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** Finds a host or an executor on which tasks with ordinary input are slow. */
-final class SlowExecutors {
+record SlowExecutors(List<TaskAttempt> ordinary) {
   /** Less than this is the ordinary difference between a cold JVM and a warm one. */
   private static final long MIN_DELAY_MILLIS = 2000;
 
   private static final double NOTABLE_SHARE = 0.25;
 
   private record TaskGroup(String name, List<TaskAttempt> tasks, long medianMillis) {}
-
-  private final List<TaskAttempt> ordinary;
-
-  private SlowExecutors(List<TaskAttempt> ordinary) {
-    this.ordinary = ordinary;
-  }
 
   /** The evidence, if there is such a place. */
   static Optional<List<String>> find(

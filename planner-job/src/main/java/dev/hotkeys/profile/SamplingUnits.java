@@ -25,17 +25,10 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
  * The pieces of a query's input that can be read or left out one by one, after partition pruning.
  * For Spark's file sources they are the files and the splits of large files; for any other source,
  * its input partitions.
+ *
+ * @param files empty if the units are partitions
  */
-final class SamplingUnits {
-  private final RDD<InternalRow> whole;
-
-  /** Empty if the units are partitions. */
-  private final List<PartitionedFile> files;
-
-  private SamplingUnits(RDD<InternalRow> whole, List<PartitionedFile> files) {
-    this.whole = whole;
-    this.files = files;
-  }
+record SamplingUnits(RDD<InternalRow> whole, List<PartitionedFile> files) {
 
   /** Empty unless the query handles each row of a single source independently. It reads no row. */
   static Optional<SamplingUnits> of(QueryExecution query) {

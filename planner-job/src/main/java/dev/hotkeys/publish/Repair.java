@@ -25,12 +25,7 @@ import java.util.TreeSet;
  * suspect versions needs neither Hudi nor the lock, so a healthy table costs only two listings and
  * a few reads.
  */
-final class Repair {
-  private final PlanTable table;
-
-  Repair(PlanTable table) {
-    this.table = table;
-  }
+record Repair(PlanTable table) {
 
   /** Versions with a file or a manifest but not both, and any of the newest that does not read. */
   NavigableSet<VersionId> suspects(String plan, int toRead) throws IOException {

@@ -15,15 +15,9 @@ import org.apache.curator.retry.RetryNTimes;
  * Curator's mutex, from the Curator that Spark ships. Each acquisition opens its own ZooKeeper
  * session, and the lock ends with that session.
  */
-final class ZooKeeperLock implements TableLock {
+record ZooKeeperLock(LockSetting.ZooKeeper address) implements TableLock {
   private static final int SESSION_MILLIS = 60_000;
   private static final int CONNECT_MILLIS = 10_000;
-
-  private final LockSetting.ZooKeeper address;
-
-  private ZooKeeperLock(LockSetting.ZooKeeper address) {
-    this.address = address;
-  }
 
   /** Fails unless ZooKeeper answers. */
   static ZooKeeperLock reach(LockSetting.ZooKeeper address) {

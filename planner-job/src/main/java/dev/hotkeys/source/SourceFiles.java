@@ -17,19 +17,14 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
 
-/** The files behind a source's path. It tells a wrong path from a day that has no files. */
-final class SourceFiles {
+/**
+ * The files behind a source's path. It tells a wrong path from a day that has no files.
+ *
+ * @param hadoop the session's settings, with the source's options
+ * @param template the qualified path, with its date and wildcards left in
+ */
+record SourceFiles(Configuration hadoop, FileSystem files, Setting template) {
   private static final Pattern VARIABLE_PART = Pattern.compile("[^/]*[{*?\\[].*");
-
-  private final Configuration hadoop;
-  private final FileSystem files;
-  private final Setting template;
-
-  private SourceFiles(Configuration hadoop, FileSystem files, Setting template) {
-    this.hadoop = hadoop;
-    this.files = files;
-    this.template = template;
-  }
 
   /** Fails unless the part of the path ahead of any date or wildcard exists. */
   static SourceFiles open(Configuration hadoop, Setting path) {
@@ -54,16 +49,6 @@ final class SourceFiles {
           "Give a Hadoop path that this user may read, with its file system on the classpath",
           e);
     }
-  }
-
-  /** The session's settings, with the source's options. */
-  Configuration hadoop() {
-    return hadoop;
-  }
-
-  /** The qualified path, with its date and wildcards left in. */
-  Setting template() {
-    return template;
   }
 
   /**

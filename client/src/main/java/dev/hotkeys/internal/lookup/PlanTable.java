@@ -23,19 +23,9 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** Reads a hot-key table through its manifests, with neither Hudi nor Spark. */
-public final class PlanTable {
+public record PlanTable(Configuration hadoop, FileSystem files, Path root) {
   /** Later than any plan's date. */
   public static final LocalDate LAST_DAY = LocalDate.of(9999, 12, 31);
-
-  private final Configuration hadoop;
-  private final FileSystem files;
-  private final Path root;
-
-  private PlanTable(Configuration hadoop, FileSystem files, Path root) {
-    this.hadoop = hadoop;
-    this.files = files;
-    this.root = root;
-  }
 
   /** Opens the table at a Hadoop path. One that does not exist yet has no plans. */
   public static PlanTable open(Configuration hadoop, String location) {
@@ -54,18 +44,6 @@ public final class PlanTable {
           "Give a Hadoop path whose file system is on the classpath",
           e);
     }
-  }
-
-  public Configuration hadoop() {
-    return hadoop;
-  }
-
-  public FileSystem files() {
-    return files;
-  }
-
-  public Path root() {
-    return root;
   }
 
   /** A path from {@link TableLayout}, made absolute. */
