@@ -3,13 +3,11 @@ package dev.hotkeys.diagnose.log;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hotkeys.HotKeysException;
-import dev.hotkeys.metrics.TaskEvent;
 import dev.hotkeys.text.Units;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -32,7 +30,6 @@ public final class EventLog {
 
   private static final int MAX_STRING_LENGTH = 20_000_000;
   private static final long PROGRESS_BYTES = 512L << 20;
-  private static final String SQL = "org.apache.spark.sql.execution.ui.";
 
   private static final ObjectMapper JSON =
       new ObjectMapper(
@@ -98,7 +95,7 @@ public final class EventLog {
           throw notALog(name, line);
         }
         parser.nextToken();
-        handle(type, parser);
+        replay.apply(type, parser);
       }
     } catch (JsonProcessingException | CharConversionException e) {
       if (ExceptionUtils.indexOfType(e, StreamConstraintsException.class) >= 0) {
@@ -111,7 +108,7 @@ public final class EventLog {
         throw notALog(name, line);
       }
       text.broken = true;
-    } catch (NullPointerException e) {
+    } catch (NullPointerException | IllegalArgumentException e) {
       // The event lacks a field that Spark always writes.
       throw notALog(name, line);
     }
@@ -121,38 +118,6 @@ public final class EventLog {
       }
       notes.add("%s breaks off after line %s.".formatted(name, Units.count(line - 1)));
     }
-  }
-
-  private void handle(String type, JsonParser event) throws IOException {
-    switch (type) {
-      case "SparkListenerTaskStart" -> replay.taskStarted(as(TaskEvent.class, event));
-      case "SparkListenerTaskEnd" -> replay.taskEnded(as(TaskEvent.class, event));
-      case "SparkListenerStageSubmitted" -> replay.submitted(as(Events.StageEvent.class, event));
-      case "SparkListenerStageCompleted" -> replay.completed(as(Events.StageEvent.class, event));
-      case "SparkListenerLogStart" -> replay.logStarted(as(Events.LogStart.class, event));
-      case "SparkListenerEnvironmentUpdate" -> replay.set(as(Events.Environment.class, event));
-      case "SparkListenerApplicationStart" -> replay.started(as(Events.Application.class, event));
-      case "SparkListenerApplicationEnd" -> replay.ended(as(Events.Application.class, event));
-      case "SparkListenerExecutorAdded", "SparkListenerExecutorRemoved" ->
-          replay.executorChanged(as(Events.Executor.class, event));
-      case SQL + "SparkListenerSQLExecutionStart" ->
-          replay.queryStarted(as(Events.QueryEvent.class, event));
-      case SQL + "SparkListenerSQLAdaptiveExecutionUpdate",
-          SQL + "SparkListenerDriverAccumUpdates" ->
-          replay.queryChanged(as(Events.QueryEvent.class, event));
-      case SQL + "SparkListenerSQLExecutionEnd" ->
-          replay.queryEnded(as(Events.QueryEvent.class, event));
-      default -> {
-        while (event.currentToken() == JsonToken.FIELD_NAME) {
-          event.nextToken();
-          event.skipChildren().nextToken();
-        }
-      }
-    }
-  }
-
-  private static <T> T as(Class<T> type, JsonParser restOfEvent) throws IOException {
-    return JSON.readValue(restOfEvent, type);
   }
 
   /** The line itself is not quoted, since it may hold a secret. */

@@ -9,20 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class Events {
   private Events() {}
 
-  record LogStart(@JsonProperty("Spark Version") String sparkVersion) {}
-
   record Environment(@JsonProperty("Spark Properties") Map<String, String> settings) {}
-
-  record Application(
-      @JsonProperty("App Name") @Nullable String name,
-      @JsonProperty("App ID") @Nullable String id,
-      @JsonProperty("Timestamp") long time) {}
-
-  record Executor(
-      @JsonProperty("Executor ID") String id,
-      @JsonProperty("Executor Info") @Nullable ExecutorInfo info) {}
-
-  record ExecutorInfo(@JsonProperty("Total Cores") int cores) {}
 
   record StageEvent(
       @JsonProperty("Stage Info") StageInfo info,

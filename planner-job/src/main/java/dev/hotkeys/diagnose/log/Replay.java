@@ -1,8 +1,13 @@
 package dev.hotkeys.diagnose.log;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.metrics.TaskAttempt;
 import dev.hotkeys.metrics.TaskEvent;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,6 +19,8 @@ import java.util.Objects;
 final class Replay {
   private static final Comparator<LoggedStage> LONGEST_FIRST =
       Comparator.comparingLong(LoggedStage::millis).reversed().thenComparingInt(LoggedStage::id);
+
+  private static final String SQL = "org.apache.spark.sql.execution.ui.";
 
   private final int stagesToKeep;
   private final Map<Integer, LoggedStage> stages = new HashMap<>();
@@ -38,51 +45,71 @@ final class Replay {
     this.stagesToKeep = stagesToKeep;
   }
 
-  void logStarted(Events.LogStart event) {
-    sparkVersion = Objects.requireNonNull(event.sparkVersion());
-  }
-
-  void set(Events.Environment event) {
-    settings = settings.with(event.settings());
-  }
-
-  void started(Events.Application event) {
-    name = Secrets.redact(Objects.toString(event.name(), ""));
-    id = Objects.toString(event.id(), "");
-    saw(event.time());
-  }
-
-  void ended(Events.Application event) {
-    finished = true;
-    saw(event.time());
-  }
-
-  void executorChanged(Events.Executor event) {
-    totalCores -= Objects.requireNonNullElse(cores.remove(event.id()), 0);
-    if (event.info() != null) {
-      cores.put(event.id(), event.info().cores());
-      totalCores += event.info().cores();
+  /** Applies one event, given the parser that has just read its type, and reads to its end. */
+  void apply(String type, JsonParser event) throws IOException {
+    switch (type) {
+      case "SparkListenerTaskStart" -> taskStarted(event.readValueAs(TaskEvent.class));
+      case "SparkListenerTaskEnd" -> taskEnded(event.readValueAs(TaskEvent.class));
+      case "SparkListenerStageSubmitted" -> submitted(event.readValueAs(Events.StageEvent.class));
+      case "SparkListenerStageCompleted" -> completed(event.readValueAs(Events.StageEvent.class));
+      case "SparkListenerLogStart" -> sparkVersion = tree(event).required("Spark Version").asText();
+      case "SparkListenerEnvironmentUpdate" ->
+          settings = settings.with(event.readValueAs(Events.Environment.class).settings());
+      case "SparkListenerApplicationStart" -> started(tree(event));
+      case "SparkListenerApplicationEnd" -> {
+        finished = true;
+        saw(tree(event).path("Timestamp").asLong());
+      }
+      case "SparkListenerExecutorAdded", "SparkListenerExecutorRemoved" ->
+          executorChanged(tree(event));
+      case SQL + "SparkListenerSQLExecutionStart" ->
+          queryStarted(event.readValueAs(Events.QueryEvent.class));
+      case SQL + "SparkListenerSQLAdaptiveExecutionUpdate",
+          SQL + "SparkListenerDriverAccumUpdates" ->
+          queryChanged(event.readValueAs(Events.QueryEvent.class));
+      case SQL + "SparkListenerSQLExecutionEnd" ->
+          queries.remove(event.readValueAs(Events.QueryEvent.class).executionId());
+      default -> {
+        while (event.currentToken() == JsonToken.FIELD_NAME) {
+          event.nextToken();
+          event.skipChildren().nextToken();
+        }
+      }
     }
   }
 
-  void queryStarted(Events.QueryEvent event) {
+  /** For the events that are small enough to be held whole. */
+  private static JsonNode tree(JsonParser event) throws IOException {
+    return event.readValueAs(ObjectNode.class);
+  }
+
+  private void started(JsonNode event) {
+    name = Secrets.redact(event.path("App Name").asText(""));
+    id = event.path("App ID").asText("");
+    saw(event.path("Timestamp").asLong());
+  }
+
+  /** An executor that is removed has no information, and so no cores. */
+  private void executorChanged(JsonNode event) {
+    int now = event.at("/Executor Info/Total Cores").asInt();
+    Integer before = cores.put(event.path("Executor ID").asText(), now);
+    totalCores += now - Objects.requireNonNullElse(before, 0);
+  }
+
+  private void queryStarted(Events.QueryEvent event) {
     Map<String, String> changed = Objects.requireNonNullElse(event.modifiedConfigs(), Map.of());
     queries.put(event.executionId(), new LoggedQuery(event.executionId(), settings.with(changed)));
     queryChanged(event);
   }
 
-  void queryChanged(Events.QueryEvent event) {
+  private void queryChanged(Events.QueryEvent event) {
     LoggedQuery query = queries.get(event.executionId());
     if (query != null) {
       query.update(event);
     }
   }
 
-  void queryEnded(Events.QueryEvent event) {
-    queries.remove(event.executionId());
-  }
-
-  void submitted(Events.StageEvent event) {
+  private void submitted(Events.StageEvent event) {
     LoggedStage stage = stages.get(event.info().id());
     if (stage == null) {
       LoggedQuery query =
@@ -94,7 +121,7 @@ final class Replay {
     stage.submitted(event.info().tasks());
   }
 
-  void completed(Events.StageEvent event) {
+  private void completed(Events.StageEvent event) {
     LoggedStage stage = stages.get(event.info().id());
     if (stage != null) {
       stage.completed(event.info().failure() == null);
@@ -107,7 +134,7 @@ final class Replay {
         .forEach(cheap -> stages.remove(cheap.id()));
   }
 
-  void taskStarted(TaskEvent event) {
+  private void taskStarted(TaskEvent event) {
     saw(event.info().launched());
     LoggedStage stage = stages.get(event.stage());
     if (stage != null) {
@@ -115,7 +142,7 @@ final class Replay {
     }
   }
 
-  void taskEnded(TaskEvent event) {
+  private void taskEnded(TaskEvent event) {
     if (event.isResubmission()) {
       return;
     }
