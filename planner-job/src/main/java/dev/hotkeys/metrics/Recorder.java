@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
@@ -40,16 +42,6 @@ public final class Recorder {
   public record Recorded<T>(T result, Run run) {}
 
   private Recorder() {}
-
-  public static Run run(SparkSession spark, Runnable action) {
-    return call(
-            spark,
-            () -> {
-              action.run();
-              return true;
-            })
-        .run();
-  }
 
   public static <T> Recorded<T> call(SparkSession spark, Supplier<T> action) {
     SparkContext context = spark.sparkContext();
@@ -84,21 +76,22 @@ public final class Recorder {
     }
   }
 
+  /** Spark calls it from the one thread of its queue. */
   private static final class Listener extends SparkListener {
     private final String id = UUID.randomUUID().toString();
     private final Map<Integer, String> names = new HashMap<>();
     private final Map<Integer, List<TaskAttempt>> tasks = new TreeMap<>();
-    private final CountDownLatch marked = new CountDownLatch(1);
+    private final CompletableFuture<List<Stage>> atMarker = new CompletableFuture<>();
 
     @Override
-    public synchronized void onStageSubmitted(SparkListenerStageSubmitted stage) {
+    public void onStageSubmitted(SparkListenerStageSubmitted stage) {
       if (stage.properties() != null && id.equals(stage.properties().getProperty(PROPERTY))) {
         names.put(stage.stageInfo().stageId(), stage.stageInfo().name());
       }
     }
 
     @Override
-    public synchronized void onTaskEnd(SparkListenerTaskEnd end) {
+    public void onTaskEnd(SparkListenerTaskEnd end) {
       if (names.containsKey(end.stageId())) {
         TaskEvent event = asLogged(end);
         if (!event.isResubmission()) {
@@ -110,25 +103,25 @@ public final class Recorder {
     @Override
     public void onOtherEvent(SparkListenerEvent event) {
       if (event instanceof EndOfAction marker && marker.id().equals(id)) {
-        marked.countDown();
+        List<Stage> stages = new ArrayList<>();
+        tasks.forEach(
+            (stage, ended) ->
+                stages.add(new Stage(stage, names.getOrDefault(stage, ""), List.copyOf(ended))));
+        atMarker.complete(stages);
       }
     }
 
     List<Stage> awaitStages() {
       try {
-        if (!marked.await(1, MINUTES)) {
-          throw HotKeysException.failed(
-              "Spark dropped some of the run's task events",
-              "Raise spark.scheduler.listenerbus.eventqueue.capacity");
-        }
+        return atMarker.get(1, MINUTES);
+      } catch (TimeoutException | ExecutionException e) {
+        throw HotKeysException.failed(
+            "Spark dropped some of the run's task events",
+            "Raise spark.scheduler.listenerbus.eventqueue.capacity",
+            e);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw HotKeysException.failed("The run was interrupted", "Run it again", e);
-      }
-      synchronized (this) {
-        List<Stage> stages = new ArrayList<>();
-        tasks.forEach((id, ended) -> stages.add(new Stage(id, names.getOrDefault(id, ""), ended)));
-        return stages;
       }
     }
   }

@@ -8,8 +8,6 @@ import java.util.function.ToLongFunction;
 /** What one action cost: its wall time and all the stages that it ran. */
 public record Run(long wallMillis, List<Stage> stages) {
 
-  
-
   /**
    * The stage where skew shows: of those that read a shuffle, the one with the longest task. If no
    * stage read a shuffle, or only short stages of one task did, such as a final count, then it is
@@ -31,8 +29,9 @@ public record Run(long wallMillis, List<Stage> stages) {
     return Distribution.of(mainStage().map(Stage::succeeded).orElse(List.of()), measure);
   }
 
+  /** A measure summed over all attempts, since a failed one uses resources too. */
   public long total(ToLongFunction<TaskAttempt> measure) {
-    return stages.stream().mapToLong(stage -> stage.total(measure)).sum();
+    return stages.stream().flatMap(stage -> stage.tasks().stream()).mapToLong(measure).sum();
   }
 
   public long executorMillis() {
@@ -43,8 +42,9 @@ public record Run(long wallMillis, List<Stage> stages) {
     return total(TaskAttempt::shuffleWriteBytes);
   }
 
+  /** The attempts that failed or were killed. */
   public long retries() {
-    return stages.stream().mapToLong(Stage::retries).sum();
+    return total(task -> task.succeeded() ? 0 : 1);
   }
 
   /** A simulation: each stage's {@link Stage#replayMillis replay}, one after another. */

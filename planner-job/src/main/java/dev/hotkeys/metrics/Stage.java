@@ -9,8 +9,6 @@ import java.util.function.ToLongFunction;
 /** A stage, with every attempt at its tasks, failed ones included. */
 public record Stage(int id, String name, List<TaskAttempt> tasks) {
 
-  
-
   public List<TaskAttempt> succeeded() {
     return tasks.stream().filter(TaskAttempt::succeeded).toList();
   }
@@ -20,23 +18,12 @@ public record Stage(int id, String name, List<TaskAttempt> tasks) {
     return Distribution.of(succeeded(), measure);
   }
 
-  /** A measure summed over all attempts, since a failed one uses resources too. */
-  public long total(ToLongFunction<TaskAttempt> measure) {
-    return tasks.stream().mapToLong(measure).sum();
-  }
-
   public long longestTaskMillis() {
     return tasks.stream().mapToLong(TaskAttempt::millis).max().orElse(0);
   }
 
   public boolean readsShuffle() {
     return tasks.stream().anyMatch(task -> task.shuffleReadBytes() > 0);
-  }
-
-  /** The attempts that failed or were killed. */
-  public long retries() {
-    return total(
-        task -> task.succeeded() || task.outcome() == TaskAttempt.EndState.RUNNING ? 0 : 1);
   }
 
   /**

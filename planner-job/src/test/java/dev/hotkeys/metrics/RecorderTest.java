@@ -15,17 +15,18 @@ class RecorderTest {
   @Test
   void recordsBroadcastAndSubqueryJobs() {
     Run run =
-        Recorder.run(
-            spark,
-            () ->
-                spark
-                    .sql(
-                        """
+        Recorder.call(
+                spark,
+                () ->
+                    spark
+                        .sql(
+                            """
                         SELECT /*+ BROADCAST(b) */ * FROM range(0, 1000, 1, 3) a
                         JOIN range(0, 10, 1, 5) b USING (id)
                         WHERE id + rand() * 0 < (SELECT max(id) FROM range(0, 100, 1, 7))
                         """)
-                    .collectAsList());
+                        .collectAsList())
+            .run();
     assertThat(run.stages()).extracting(stage -> stage.tasks().size()).contains(3, 5, 7);
     assertThat(run.total(TaskAttempt::rowsRead)).isGreaterThanOrEqualTo(1110);
     assertThat(run.shuffledBytes())
