@@ -10,6 +10,7 @@ import com.typesafe.config.ConfigValueType;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.text.Units;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -129,15 +130,15 @@ public final class Block {
   }
 
   public boolean flag(String name) {
-    return convert(name, config -> config.getBoolean(WRAPPER_KEY), "true or false");
+    return parse(name, text -> config().getBoolean(name), "Use true or false");
   }
 
   public long number(String name, long least, long most) {
     long number =
-        convert(
+        parse(
             name,
-            config -> new BigDecimal(config.getString(WRAPPER_KEY)).longValueExact(),
-            "a whole number with no separators, such as 5000000");
+            text -> new BigDecimal(text).longValueExact(),
+            "Use a whole number with no separators, such as 5000000");
     if (number < least || number > most) {
       String upTo = most == Long.MAX_VALUE ? " or more" : " to " + Units.count(most);
       throw refuse(name, "is " + number, "Use " + Units.count(least) + upTo);
@@ -146,7 +147,7 @@ public final class Block {
   }
 
   public long bytes(String name, long least) {
-    long bytes = convert(name, config -> config.getBytes(WRAPPER_KEY), "a size, such as 256MiB");
+    long bytes = parse(name, text -> config().getBytes(name), "Use a size, such as 256MiB");
     if (bytes < least) {
       throw refuse(name, "is " + Units.bytes(bytes), "Use " + Units.bytes(least) + " or more");
     }
@@ -190,11 +191,16 @@ public final class Block {
     }
   }
 
-  private <T> T convert(String name, Function<Config, T> read, String expected) {
+  /** What {@code read} makes of a text. It refuses the text by throwing, as a parser does. */
+  public <T> T parse(String name, Function<String, T> read, String remedy) {
+    String text = scalar(name, value(name)).text();
     try {
-      return read.apply(value(name).atKey(WRAPPER_KEY));
-    } catch (ConfigException | IllegalArgumentException | ArithmeticException e) {
-      throw refuse(name, "cannot be " + scalar(name, value(name)).text(), "Use " + expected);
+      return read.apply(text.strip());
+    } catch (ConfigException
+        | IllegalArgumentException
+        | ArithmeticException
+        | DateTimeException e) {
+      throw refuse(name, "cannot be " + text, remedy);
     }
   }
 

@@ -7,7 +7,7 @@ import dev.hotkeys.schema.Policy.Caps;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.commons.lang3.Validate;
 
 /**
  * One plan, with its defaults filled in.
@@ -40,8 +40,6 @@ public record PlanSettings(
   /** Keeps every derived number far from overflow. */
   private static final long MAX_TARGET = 1L << 56;
 
-  
-
   /** The other side of the join, and whether each of its keys should have only one row. */
   public record PartnerSettings(SideSettings side, boolean unique) {}
 
@@ -61,7 +59,10 @@ public record PlanSettings(
         unknownValues(plan),
         policy(plan),
         (int) profile.number("tracked-keys", MIN_TRACKED_KEYS, MAX_TRACKED_KEYS),
-        sample(profile),
+        profile.parse(
+            "sample",
+            PlanSettings::share,
+            "Use a share above 0 and up to 1, such as 0.1 for a tenth"),
         plan.block("alerts").config());
   }
 
@@ -83,15 +84,9 @@ public record PlanSettings(
     return new PartnerSettings(side, partner.has("unique") && partner.flag("unique"));
   }
 
-  private static double sample(Block profile) {
-    String text = profile.text("sample").text();
-    double share = NumberUtils.toDouble(text, Double.NaN);
-    if (!(share > 0 && share <= 1)) {
-      throw profile.refuse(
-          "sample",
-          "cannot be " + text,
-          "Use a share above 0 and up to 1, such as 0.1 for a tenth");
-    }
+  private static double share(String text) {
+    double share = Double.parseDouble(text);
+    Validate.isTrue(share > 0 && share <= 1);
     return share;
   }
 

@@ -1,7 +1,6 @@
 package dev.hotkeys.notify;
 
 import com.typesafe.config.Config;
-import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.hotkeys.alert.Rule;
 import dev.hotkeys.alert.RuleSettings;
@@ -13,12 +12,12 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import org.apache.commons.lang3.Validate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +60,7 @@ public record AlertSettings(
         rules(alerts),
         address(alerts, "webhook"),
         alerts.flag("send-keys"),
-        timeout(alerts),
+        alerts.parse("timeout", text -> timeout(alerts), "Use a duration from 100ms to 30s"),
         receiver(metrics, "directory").map(Path::of),
         address(metrics, "pushgateway"),
         job);
@@ -90,7 +89,9 @@ public record AlertSettings(
         error,
         alerts.number("min-rows", 1, Long.MAX_VALUE),
         baseline.flag("same-weekday"),
-        baseline.optionalText("since").map(since -> date(baseline, since.text())),
+        baseline
+            .optionalText("since")
+            .map(since -> baseline.parse("since", LocalDate::parse, "Write a date as 2026-07-17")),
         disabled(alerts));
   }
 
@@ -98,29 +99,15 @@ public record AlertSettings(
     if (!share.has(name) || share.isAuto(name)) {
       return OptionalDouble.empty();
     }
-    String text = share.text(name).text().strip();
     String remedy = "Use a share from 0 to 1, such as 0.05, or a percentage, such as 5%";
-    double level;
-    try {
-      level =
-          new BigDecimal(text.replaceFirst("\\s*%$", ""))
-              .scaleByPowerOfTen(text.endsWith("%") ? -2 : 0)
-              .doubleValue();
-    } catch (NumberFormatException e) {
-      throw share.refuse(name, "cannot be " + text, remedy);
-    }
-    if (level < 0 || level > 1) {
-      throw share.refuse(name, "is " + text, remedy);
-    }
-    return OptionalDouble.of(level);
+    return OptionalDouble.of(share.parse(name, AlertSettings::share, remedy));
   }
 
-  private static LocalDate date(Block baseline, String text) {
-    try {
-      return LocalDate.parse(text);
-    } catch (DateTimeParseException e) {
-      throw baseline.refuse("since", "cannot be " + text, "Write a date as 2026-07-17");
-    }
+  private static double share(String text) {
+    BigDecimal number = new BigDecimal(text.replaceFirst("\\s*%$", ""));
+    double share = number.scaleByPowerOfTen(text.endsWith("%") ? -2 : 0).doubleValue();
+    Validate.inclusiveBetween(0.0, 1.0, share);
+    return share;
   }
 
   private static Set<Rule> disabled(Block alerts) {
@@ -139,16 +126,8 @@ public record AlertSettings(
   }
 
   private static Duration timeout(Block alerts) {
-    String remedy = "Use a duration from 100ms to 30s";
-    Duration timeout;
-    try {
-      timeout = alerts.config().getDuration("timeout");
-    } catch (ConfigException e) {
-      throw alerts.refuse("timeout", "is not a duration", remedy);
-    }
-    if (timeout.toMillis() < 100 || timeout.compareTo(MAX_TIMEOUT) > 0) {
-      throw alerts.refuse("timeout", "is out of range", remedy);
-    }
+    Duration timeout = alerts.config().getDuration("timeout");
+    Validate.inclusiveBetween(Duration.ofMillis(100), MAX_TIMEOUT, timeout);
     return timeout;
   }
 
