@@ -3,6 +3,7 @@ package dev.hotkeys.cli;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.format.Secrets;
 import dev.hotkeys.source.SparkErrors;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Turns any exception into a message and an exit status for the user. */
 final class Failures {
@@ -10,16 +11,14 @@ final class Failures {
 
   /** Our own exception if the chain holds one; else the root cause's first line. */
   static HotKeysException explain(Throwable thrown) {
-    Throwable root = thrown;
-    for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
-      if (cause instanceof HotKeysException known) {
-        return known;
-      }
-      root = cause;
+    HotKeysException known = ExceptionUtils.throwableOfType(thrown, HotKeysException.class);
+    if (known != null) {
+      return known;
     }
     if (SparkErrors.isOutOfMemory(thrown)) {
       return SparkErrors.outOfMemory("", thrown);
     }
+    Throwable root = ExceptionUtils.getRootCause(thrown);
     String message = String.valueOf(root.getMessage()).lines().findFirst().orElse("");
     return HotKeysException.failed(
         root.getClass().getSimpleName() + ": " + message.replaceFirst("\\.\\s*$", ""),

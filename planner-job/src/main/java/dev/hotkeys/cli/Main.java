@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hotkeys.HotKeysException;
 import dev.hotkeys.internal.format.Secrets;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -112,9 +112,7 @@ public final class Main {
 
   private int failed(Throwable e, PrintWriter err) {
     if (debug) {
-      StringWriter trace = new StringWriter();
-      e.printStackTrace(new PrintWriter(trace));
-      err.print(Secrets.redact(trace.toString()));
+      err.print(Secrets.redact(ExceptionUtils.getStackTrace(e)));
     }
     HotKeysException failure = Failures.explain(e);
     err.println("error: " + Failures.message(failure));

@@ -1,5 +1,6 @@
 package dev.hotkeys.cli;
 
+import java.util.regex.Pattern;
 import org.apache.commons.text.WordUtils;
 
 /**
@@ -7,6 +8,7 @@ import org.apache.commons.text.WordUtils;
  */
 final class Paragraphs {
   private static final int WIDTH = 100;
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   private final StringBuilder text = new StringBuilder();
 
@@ -29,13 +31,9 @@ final class Paragraphs {
 
   /** The escapes are those of JSON and HOCON, so a quoted string keeps its meaning. */
   static String printable(String line) {
-    StringBuilder safe = new StringBuilder();
-    line.chars()
-        .forEach(
-            c ->
-                safe.append(
-                    Character.isISOControl(c) ? "\\u%04x".formatted(c) : Character.toString(c)));
-    return safe.toString();
+    return CONTROL
+        .matcher(line)
+        .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
   @Override

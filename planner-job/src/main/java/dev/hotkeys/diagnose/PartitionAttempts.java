@@ -77,11 +77,7 @@ record PartitionAttempts(int partition, List<TaskAttempt> attempts, long inferre
   }
 
   long most(ToLongFunction<TaskAttempt> measure) {
-    long most = 0;
-    for (TaskAttempt attempt : attempts) {
-      most = Math.max(most, measure.applyAsLong(attempt));
-    }
-    return most;
+    return attempts.stream().mapToLong(measure).reduce(0, Math::max);
   }
 
   long millis() {

@@ -1,6 +1,7 @@
 package dev.hotkeys.report;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.hotkeys.HotKey;
 import dev.hotkeys.alert.DaySummary;
@@ -160,8 +161,6 @@ public record Diff(
 
   private static <T, V> Map<String, V> index(
       List<T> items, Function<T, String> name, Function<T, V> value) {
-    Map<String, V> index = new LinkedHashMap<>();
-    items.forEach(item -> index.put(name.apply(item), value.apply(item)));
-    return index;
+    return items.stream().collect(toMap(name, value, (first, last) -> last, LinkedHashMap::new));
   }
 }
