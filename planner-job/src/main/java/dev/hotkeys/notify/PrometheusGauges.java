@@ -53,25 +53,17 @@ final class PrometheusGauges {
     gauge("input_rows", "The rows of that day.").sample((double) totals.totalRows());
     gauge("input_bytes", "The payload bytes of that day.").sample((double) totals.totalBytes());
     gauge("unknown_ratio", "The share of null keys and of unknown values, by rows and by bytes.");
-    sample(DaySummary.share(totals.nullRows(), totals.totalRows()), "kind", "null", "by", "rows");
-    sample(
-        DaySummary.share(totals.nullBytes(), totals.totalBytes()), "kind", "null", "by", "bytes");
-    sample(
-        DaySummary.share(totals.unknownRows(), totals.totalRows()),
-        "kind",
-        "unknown",
-        "by",
-        "rows");
-    sample(
-        DaySummary.share(totals.unknownBytes(), totals.totalBytes()),
-        "kind",
-        "unknown",
-        "by",
-        "bytes");
+    ratios("null", totals.nullRows(), totals.nullBytes(), totals);
+    ratios("unknown", totals.unknownRows(), totals.unknownBytes(), totals);
     gauge("hot_keys", "The keys that the plan splits.").sample(version.hotKeys().size());
     long heaviest = version.keys().stream().mapToLong(HotKey::rows).max().orElse(0);
     gauge("heaviest_key_ratio", "The largest share of the rows that one key has.")
         .sample(DaySummary.share(heaviest, totals.totalRows()));
+  }
+
+  private void ratios(String kind, long rows, long bytes, Totals totals) {
+    sample(DaySummary.share(rows, totals.totalRows()), "kind", kind, "by", "rows");
+    sample(DaySummary.share(bytes, totals.totalBytes()), "kind", kind, "by", "bytes");
   }
 
   /** Replaces the file in one step, so that a collector never reads half of it. */

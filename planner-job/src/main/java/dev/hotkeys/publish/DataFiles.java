@@ -7,17 +7,13 @@ import dev.hotkeys.internal.lookup.PlanTable;
 import dev.hotkeys.schema.VersionId;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -49,7 +45,9 @@ final class DataFiles {
     Set<VersionId> versions = new HashSet<>();
     try {
       for (var files = table.files().listFiles(folder, true); files.hasNext(); ) {
-        parse(plan, files.next().getPath()).ifPresent(versions::add);
+        Path file = files.next().getPath();
+        String name = file.getParent().getName() + "/" + file.getName();
+        TableLayout.parseName(plan, NAME.matcher(name)).ifPresent(versions::add);
       }
     } catch (FileNotFoundException absent) {
       // The plan is new, or a writer has just removed a folder. Callers check the result with Hudi.
@@ -70,16 +68,5 @@ final class DataFiles {
     }
     files.keySet().retainAll(new HashSet<>(versions));
     return files;
-  }
-
-  private static Optional<VersionId> parse(String plan, Path file) {
-    Matcher name = NAME.matcher(file.getParent().getName() + "/" + file.getName());
-    try {
-      return name.matches()
-          ? Optional.of(new VersionId(plan, LocalDate.parse(name.group(1)), name.group(2)))
-          : Optional.empty();
-    } catch (DateTimeParseException notADate) {
-      return Optional.empty();
-    }
   }
 }

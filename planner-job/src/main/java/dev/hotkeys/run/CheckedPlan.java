@@ -53,12 +53,10 @@ record CheckedPlan(PlanSettings settings, Source source, Optional<Source> partne
   }
 
   private static Optional<Dataset<Row>> firstRows(Source source, List<LocalDate> days) {
-    for (LocalDate day : days) {
-      Optional<Dataset<Row>> rows = source.read(day);
-      if (rows.isPresent()) {
-        return rows;
-      }
-    }
-    return Optional.empty();
+    return days.stream()
+        .map(source::read)
+        .filter(Optional::isPresent)
+        .map(Optional::get)
+        .findFirst();
   }
 }

@@ -13,7 +13,6 @@ import java.time.temporal.ChronoUnit;
  * none.
  */
 public final class VersionSelector {
-  private static final String REMEDY = "Run the planner, or raise fallback.max-age-days";
 
   private VersionSelector() {}
 
@@ -21,24 +20,22 @@ public final class VersionSelector {
   public static PlanVersion forDate(PlanTable table, String plan, LocalDate day) {
     PlanVersion version = newest(table, plan, day);
     long age = ChronoUnit.DAYS.between(version.date(), day);
-    if (age > version.policy().maxAgeDays()) {
-      throw HotKeysException.failed(
-          "%s is stale: %s days old on %s, and max-age-days is %s"
-              .formatted(version.id(), age, day, version.policy().maxAgeDays()),
-          REMEDY);
-    }
-    return version;
+    return unlessStale(version, age, "%s days old on %s".formatted(age, day));
   }
 
   /** The newest version, unless it was published too many whole days before {@code now}. */
   public static PlanVersion current(PlanTable table, String plan, Instant now) {
     PlanVersion version = newest(table, plan, PlanTable.LAST_DAY);
     long age = Duration.between(version.id().publishedAt(), now).toDays();
-    if (age > version.policy().maxAgeDays()) {
+    return unlessStale(version, age, "published %s days ago".formatted(age));
+  }
+
+  private static PlanVersion unlessStale(PlanVersion version, long days, String age) {
+    int most = version.policy().maxAgeDays();
+    if (days > most) {
       throw HotKeysException.failed(
-          "%s is stale: published %s days ago, and max-age-days is %s"
-              .formatted(version.id(), age, version.policy().maxAgeDays()),
-          REMEDY);
+          "%s is stale: %s, and max-age-days is %s".formatted(version.id(), age, most),
+          "Run the planner, or raise fallback.max-age-days");
     }
     return version;
   }

@@ -83,10 +83,6 @@ public record StageOperators(
         .anyMatch(operator -> !operator.isScan() && REWRITE.matcher(operator.text()).find());
   }
 
-  public List<Join> joins() {
-    return operators.stream().flatMap(operator -> Join.of(operator).stream()).toList();
-  }
-
   /** The scans that run in this stage itself. */
   public List<Operator> scans() {
     return operators.stream().filter(Operator::isScan).toList();

@@ -60,7 +60,11 @@ public final class TableLayout {
 
   /** The version that a manifest's file name stands for; empty for any other file. */
   public static Optional<VersionId> parseManifestName(String plan, String fileName) {
-    Matcher name = MANIFEST_NAME.matcher(fileName);
+    return parseName(plan, MANIFEST_NAME.matcher(fileName));
+  }
+
+  /** The version in a name whose two groups are its date and its number; empty if there is none. */
+  public static Optional<VersionId> parseName(String plan, Matcher name) {
     if (!name.matches()) {
       return Optional.empty();
     }
