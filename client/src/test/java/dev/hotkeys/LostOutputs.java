@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hotkeys.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.spark.Dependency;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -18,7 +18,7 @@ import org.apache.spark.sql.Row;
 
 /** Runs a query as one job, and loses map outputs when half of its last stage's tasks have run. */
 final class LostOutputs {
-  private static final AtomicBoolean ARMED = new AtomicBoolean();
+  private static final AtomicInteger TASKS_DONE = new AtomicInteger();
 
   private LostOutputs() {}
 
@@ -32,28 +32,26 @@ final class LostOutputs {
   /** The rows. Fails unless a map stage really ran again. */
   static List<Row> collect(Dataset<Row> query, Loss loss) {
     JavaRDD<Row> rows = query.javaRDD();
-    int half = rows.getNumPartitions() / 2 - 1;
-    assertThat(half).as("tasks before the loss").isPositive();
+    int half = rows.getNumPartitions() / 2;
+    assertThat(rows.getNumPartitions()).as("tasks of the last stage").isGreaterThanOrEqualTo(5);
     List<Integer> shuffles = shufflesReadBy(rows.rdd());
-    ARMED.set(true);
+    TASKS_DONE.set(0);
     List<Row> result =
-        rows.mapPartitionsWithIndex(
-                (task, input) -> {
-                  if (task == half && ARMED.get()) {
+        rows.mapPartitions(
+                input -> {
+                  // One at a time, so that the other slot cannot run all later tasks before the
+                  // loss.
+                  synchronized (TASKS_DONE) {
                     List<Row> read = new ArrayList<>();
                     input.forEachRemaining(read::add);
-                    lose(loss, shuffles);
-                    ARMED.set(false);
+                    if (TASKS_DONE.incrementAndGet() == half) {
+                      lose(loss, shuffles);
+                    }
                     return read.iterator();
                   }
-                  // Keeps the other slot from running all later tasks before the loss.
-                  while (task > half && ARMED.get()) {
-                    Thread.sleep(1);
-                  }
-                  return input;
-                },
-                true)
+                })
             .collect();
+    assertThat(TASKS_DONE.get()).isGreaterThan(half);
     assertThat(shuffles)
         .as("shuffles that were written again")
         .isNotEmpty()
