@@ -46,13 +46,17 @@ def joins(spark):
     hinted = events.hint("hot_keys", "events_by_product").selectExpr(*total)
     assert_rewritten_exactly(hinted, events.selectExpr(*total))
 
+    rank = ["*", "rank() over (partition by product_id order by event_id % 100)"]
+    hinted = events.hint("hot_keys", "events_by_product").selectExpr(*rank)
+    assert_rewritten_exactly(hinted, events.selectExpr(*rank))
+
     expected = Counter(events.join(products, "product_id", "full").collect())
     spark.conf.set("spark.hotkeys.auto", "true")
     automatic = events.join(products, "product_id", "full")
     plain = spark.createDataFrame(expected.elements(), automatic.schema)
     assert_rewritten_exactly(automatic, plain)
     spark.conf.set("spark.hotkeys.auto", "false")
-    print("window and automatic mode: equal rows")
+    print("windows and automatic mode: equal rows")
 
 
 def lose_an_executor(spark):

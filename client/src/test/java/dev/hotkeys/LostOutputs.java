@@ -77,7 +77,7 @@ final class LostOutputs {
     }
   }
 
-  private static List<Integer> shufflesReadBy(RDD<?> rdd) {
+  static List<Integer> shufflesReadBy(RDD<?> rdd) {
     return Scala.<Dependency<?>>list(rdd.dependencies()).stream()
         .flatMap(
             input ->

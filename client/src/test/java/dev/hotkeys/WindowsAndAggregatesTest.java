@@ -30,8 +30,10 @@ class WindowsAndAggregatesTest {
               "nullif(id, 4) v");
   private final PlanBuilder plan = PlanBuilder.on("k bigint").hot(4, "0").hotNull(2).hot(2, "99");
 
-  @Test
-  void groupTotals() {
+  @ParameterizedTest
+  @CsvSource({"auto, cut into ranges", "portable, aggregated apart"})
+  void groupTotals(String level, String strategy) {
+    spark.conf().set("spark.hotkeys.level", level);
     Dataset<Row> totals =
         rewritten(
             plan,
@@ -47,7 +49,9 @@ class WindowsAndAggregatesTest {
                     "bool_or(v > 597) over (partition by k)",
                     "bit_xor(v) over (partition by k)"));
     assertThat(Oracle.strategy(totals))
-        .contains("window on k", "'0', NULL, '99': aggregated apart");
+        .contains(
+            "window on k",
+            "'0', NULL, '99': " + (Sessions.lackTheJar() ? "aggregated apart" : strategy));
   }
 
   @Test
@@ -71,12 +75,9 @@ class WindowsAndAggregatesTest {
       delimiter = '|',
       textBlock =
           """
-          sum(v) over (partition by k order by v)                       | order-independent aggregates
-          rank() over (partition by k order by v)                       | order-independent aggregates
-          sum(v / 7) over (partition by k order by v rows between unbounded preceding and unbounded following) | order-independent
-          size(collect_list(v) over (partition by k))                   | order-independent aggregates
+          sum(v / 7) over (partition by k order by v rows between unbounded preceding and unbounded following) | floating-point sum
+          size(collect_list(v) over (partition by k))                   | no small state
           sum(v) over (partition by k, v % 2)                           | more than the plan's key
-          sum(v) over (partition by k) + rank() over (partition by k order by v) | another window
           """)
   void otherWindowsAreLeftAlone(String function, String reason) {
     leftAlone(plan, events, hot -> hot.selectExpr("*", function), reason);
@@ -97,13 +98,18 @@ class WindowsAndAggregatesTest {
         plan,
         events.where("rand(1) < 0.5"),
         hot -> hot.selectExpr("*", "sum(v) over (partition by k)"),
-        "would be read again");
+        "may change when a task runs again");
   }
 
   @Test
-  void needsAdaptiveExecution() {
+  void totalsByBroadcastNeedAdaptiveExecution() {
+    spark.conf().set("spark.hotkeys.level", "portable");
     spark.conf().set("spark.sql.adaptive.enabled", "false");
-    leftAlone(plan, events, hot -> hot.selectExpr("sum(v) over (partition by k)"), "time out");
+    leftAlone(
+        plan,
+        events,
+        hot -> hot.selectExpr("sum(v) over (partition by k)"),
+        "needs the tuned level");
   }
 
   @Test

@@ -126,7 +126,21 @@ record JoinShape(
             null,
             1,
             total,
-            new Target(0.9, 2, false)),
+            new Target(1, 5, false)),
+        ordered("ranking", "Row number", data, List.of("row_number() over (WINDOW) n")),
+        ordered(
+            "running",
+            "Running sum, forward fill and sliding frame",
+            data,
+            List.of(
+                "sum(amount) over (WINDOW) total; last(nullif(amount % 50, 0), true) over (WINDOW) filled; max(amount) over (WINDOW rows 9 preceding) recent")),
+        ordered(
+            "sessions",
+            "Sessionization",
+            data,
+            List.of(
+                "int(user_id - lag(user_id) over (WINDOW) > 5) starts",
+                "sum(starts) over (WINDOW) session")),
         of(
             "even",
             "No skew",
@@ -153,6 +167,26 @@ record JoinShape(
       Query query,
       Target target) {
     return new JoinShape(name, title, skewed, skewed, partner, 1, query, target);
+  }
+
+  /**
+   * Each step adds its columns, separated by semicolons. Adaptive execution has no setting that
+   * splits a window.
+   */
+  private static JoinShape ordered(String name, String title, JoinData data, List<String> steps) {
+    Query query =
+        (events, unused, joiner) -> {
+          Dataset<Row> rows = events;
+          for (String step : steps) {
+            rows =
+                rows.selectExpr(
+                    ("*;" + step.replace("WINDOW", "partition by k order by user_id, event_id"))
+                        .split(";", 0));
+          }
+          return rows;
+        };
+    return new JoinShape(
+        name, title, data::events, data::events, null, 1, query, new Target(1.2, 12, true));
   }
 
   private static Query join(String type) {

@@ -18,7 +18,7 @@ import org.apache.spark.unsafe.array.ByteArrayMethods;
 final class Bundle {
   static final int MAX_ROW_BYTES = 64 << 10;
 
-  private static final int COLUMNS = 2;
+  static final int COLUMNS = 2;
   private static final int ADDRESS = 0;
   private static final int CONTENTS = 1;
   private static final int HEADER_BYTES = (1 + COLUMNS) * Long.BYTES;

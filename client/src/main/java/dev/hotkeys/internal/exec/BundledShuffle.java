@@ -3,9 +3,11 @@ package dev.hotkeys.internal.exec;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.scheduler.Task;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -70,7 +72,7 @@ public final class BundledShuffle {
     Attribute address = Expressions.attribute("hotkey_address", DataTypes.IntegerType);
     Step bundles =
         new Step(
-            new Pack(partitions, counter, (int) Math.min(MAX_TASK_BYTES, bufferBytes / 4)),
+            new Pack(partitions, counter, taskBytes(bufferBytes)),
             Scala.seq(List.of(Plans.partitionOf(keys, partitions), isHot)),
             Scala.seq(
                 List.of(address, Expressions.attribute("hotkey_bundle", DataTypes.BinaryType))),
@@ -82,9 +84,15 @@ public final class BundledShuffle {
         Plans.repartition(bundles, List.of(address), partitions));
   }
 
-  private record Pack(int partitions, PartitionCounter counter, int taskBytes) implements RowStep {
+  static int taskBytes(long bufferBytes) {
+    return (int) Math.min(MAX_TASK_BYTES, bufferBytes / 4);
+  }
+
+  private record Pack(int partitions, PartitionCounter counter, int taskBytes)
+      implements RowStep.InTask {
     @Override
-    public Task task(List<Expression> keys, List<Attribute> input) {
+    public FlatMapFunction<Iterator<InternalRow>, InternalRow> task(
+        List<Expression> keys, List<Attribute> input) {
       var place = Scala.<Expression>seq(keys);
       var columns = Scala.<Attribute>seq(input);
       int[] addresses = addresses();
@@ -117,9 +125,10 @@ public final class BundledShuffle {
     }
   }
 
-  private record Unpack(int columns) implements RowStep {
+  private record Unpack(int columns) implements RowStep.InTask {
     @Override
-    public Task task(List<Expression> keys, List<Attribute> input) {
+    public FlatMapFunction<Iterator<InternalRow>, InternalRow> task(
+        List<Expression> keys, List<Attribute> input) {
       return bundles -> Bundle.rows(bundles, columns);
     }
 

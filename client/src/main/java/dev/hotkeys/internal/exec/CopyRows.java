@@ -4,7 +4,7 @@ import dev.hotkeys.internal.rewrite.RouteTable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import org.apache.spark.scheduler.Task;
+import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -13,9 +13,10 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
  * Puts out a row once for each salt that the {@link Router}'s code in its last column stands for.
  * It overwrites that column in place, so a row's copies take no memory.
  */
-record CopyRows(RouteTable routes) implements RowStep {
+record CopyRows(RouteTable routes) implements RowStep.InTask {
   @Override
-  public Task task(List<Expression> keys, List<Attribute> input) {
+  public FlatMapFunction<Iterator<InternalRow>, InternalRow> task(
+      List<Expression> keys, List<Attribute> input) {
     int column = input.size() - 1;
     return rows -> new Copies(rows, column, routes);
   }

@@ -3,6 +3,9 @@ package dev.hotkeys.internal.exec;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -10,23 +13,39 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 
 /**
- * Java code that turns all the rows of a task into other rows, through a {@link Step}. {@code
- * toString} names it in EXPLAIN.
+ * Java code that turns rows into other rows, through a {@link Step}. Rows come and go as {@code
+ * UnsafeRow}s, which may be reused. {@code toString} names it in EXPLAIN.
  */
 public interface RowStep extends Serializable {
-
-  /** What each task does. Rows come and go as {@code UnsafeRow}s, which may be reused. */
-  interface Task extends Serializable {
-    Iterator<InternalRow> apply(Iterator<InternalRow> rows);
-  }
-
-  Task task(List<Expression> keys, List<Attribute> input);
+  /** Runs on the driver. {@code columns} are those of {@code input}. */
+  RDD<InternalRow> execute(
+      SparkSession spark, RDD<InternalRow> input, List<Expression> keys, List<Attribute> columns);
 
   /** The name of the SQL metric that counts what goes out. */
   String metric();
 
   /** How the rows that go out are partitioned, given how those that come in are. */
   default Partitioning partitioning(Partitioning input, List<Expression> keys) {
-    return new UnknownPartitioning(input.numPartitions());
+    return new UnknownPartitioning(0);
+  }
+
+  /** A step that leaves each row in its task. */
+  interface InTask extends RowStep {
+    FlatMapFunction<Iterator<InternalRow>, InternalRow> task(
+        List<Expression> keys, List<Attribute> columns);
+
+    @Override
+    default RDD<InternalRow> execute(
+        SparkSession spark,
+        RDD<InternalRow> input,
+        List<Expression> keys,
+        List<Attribute> columns) {
+      return input.toJavaRDD().mapPartitions(task(keys, columns)).rdd();
+    }
+
+    @Override
+    default Partitioning partitioning(Partitioning input, List<Expression> keys) {
+      return new UnknownPartitioning(input.numPartitions());
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.hotkeys.internal.spark.Scala;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -41,12 +42,13 @@ public final class StepExec extends SparkPlan implements UnaryExecNode, CaseClas
 
   @Override
   public RDD<InternalRow> doExecute() {
-    RowStep.Task task = step.task(Scala.list(keys), Scala.list(child.output()));
+    SparkSession spark = session();
+    RDD<InternalRow> input = child.execute();
     SQLMetric counted = rowsOut();
-    return child
-        .execute()
+    return spark
+        .withActive(() -> step.execute(spark, input, Scala.list(keys), Scala.list(child.output())))
         .toJavaRDD()
-        .mapPartitions(rows -> counting(task.apply(rows), counted))
+        .mapPartitions(rows -> counting(rows, counted))
         .rdd();
   }
 

@@ -4,6 +4,7 @@ import dev.hotkeys.internal.lookup.LookupResult;
 import dev.hotkeys.internal.rewrite.Skew;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.window.WindowStack;
 import dev.hotkeys.schema.PlanVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 /**
  * Which plans go with which operators of one query.
@@ -84,6 +86,17 @@ final class Matches {
       for (Site site : traced) {
         site.matchBySource(plan.input())
             .ifPresent(positions -> add(site, plan, positions, Optional.empty()));
+      }
+    }
+  }
+
+  /** Windows that share a shuffle are rewritten together, at the highest of them. */
+  void gatherStackedWindows() {
+    for (LogicalPlan node : nodes) {
+      if (node instanceof Window window) {
+        WindowStack.below(window)
+            .map(byNode::remove)
+            .ifPresent(lower -> lower.forEach(match -> put(node, match)));
       }
     }
   }

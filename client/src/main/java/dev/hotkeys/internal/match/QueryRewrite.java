@@ -10,10 +10,10 @@ import dev.hotkeys.internal.rewrite.OperatorRewrite;
 import dev.hotkeys.internal.rewrite.RewriteResult;
 import dev.hotkeys.internal.rewrite.Skew;
 import dev.hotkeys.internal.rewrite.Stability;
-import dev.hotkeys.internal.rewrite.WindowRewrite;
 import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
+import dev.hotkeys.internal.window.WindowRewrite;
 import dev.hotkeys.schema.PlanVersion;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +55,7 @@ final class QueryRewrite {
     if (refusal.isEmpty() && settings.auto()) {
       matches.addAutomatic(this::automaticPlans);
     }
+    matches.gatherStackedWindows();
     return rebuild(query, query, matches);
   }
 
@@ -83,7 +84,7 @@ final class QueryRewrite {
     Optional<RewriteResult> result =
         skews.isEmpty()
             ? Optional.empty()
-            : Optional.of(levels.apply(() -> rewrite(node, original, query, skews, matches)));
+            : Optional.of(levels.apply(() -> rewrite(node, query, skews, matches)));
     Optional<LogicalPlan> replacement = result.flatMap(RewriteResult::replacement);
     LogicalPlan noted = replacement.orElse(node);
     for (Match match : here) {
@@ -102,23 +103,18 @@ final class QueryRewrite {
   }
 
   private OperatorRewrite rewrite(
-      LogicalPlan node,
-      LogicalPlan original,
-      LogicalPlan query,
-      List<Skew> skews,
-      Matches matches) {
+      LogicalPlan node, LogicalPlan query, List<Skew> skews, Matches matches) {
     long planned = Plans.walk(query).filter(other -> !matches.at(other).isEmpty()).count();
     BroadcastLimit limit =
         BroadcastLimit.of(spark.sparkContext(), settings.broadcastBytes(), planned);
     if (node instanceof Join join) {
       return new JoinRewrite(spark, limit, join, skews);
     }
-    List<Window> others =
-        Plans.walk(query)
-            .filter(other -> other instanceof Window && other != original)
-            .map(Window.class::cast)
-            .toList();
-    return new WindowRewrite(limit, (Window) node, skews, others);
+    return new WindowRewrite(
+        limit,
+        (Window) node,
+        skews,
+        Plans.walk(query).filter(Window.class::isInstance).map(Window.class::cast).toList());
   }
 
   private static Note note(Match match, Optional<RewriteResult> result) {

@@ -23,7 +23,7 @@ public record Explanation(String full, String shareable) {
   }
 
   /** The first few keys, and a count of the rest. */
-  static Explanation ofKeys(List<Explanation> keys) {
+  public static Explanation ofKeys(List<Explanation> keys) {
     int named = Math.min(3, keys.size());
     return join(", ", keys.subList(0, named))
         .plus(keys.size() > named ? " and " + (keys.size() - named) + " more" : "");

@@ -17,7 +17,7 @@ public record HotKeyIndex(List<UnsafeRow> keys, long unmatchableParts, int unmat
   public static final int COLD = -1;
 
   /** For operators that treat null as a value like any other. */
-  static HotKeyIndex of(List<TypedKey> keys) {
+  public static HotKeyIndex of(List<TypedKey> keys) {
     return new HotKeyIndex(keys.stream().map(TypedKey::bytes).toList(), 0, COLD);
   }
 

@@ -15,11 +15,11 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Whether an operator's input may be used twice in one query. */
-final class Inputs {
+public final class Inputs {
   private Inputs() {}
 
   /** Whether the input may be read twice: both reads see the same rows, and each is only a scan. */
-  static boolean isRepeatable(LogicalPlan input) {
+  public static boolean isRepeatable(LogicalPlan input) {
     return isPlainScan(input, Leaves::isSnapshot);
   }
 

@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  */
 public record RewriteResult(
     Optional<LogicalPlan> replacement, List<Skew> used, Explanation explanation) {
-  static RewriteResult rewritten(
+  public static RewriteResult rewritten(
       LogicalPlan replacement, List<Skew> used, Explanation explanation) {
     return new RewriteResult(Optional.of(replacement), used, explanation);
   }

@@ -15,11 +15,11 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Measures today's rows against a limit in bytes. */
-final class RowsInMemory {
+public final class RowsInMemory {
   private RowsInMemory() {}
 
   /** A subquery that says whether {@code rows} are within the limits of {@link #within}. */
-  static Expression fit(LogicalPlan rows, long maxBytes, long maxHeapBytes) {
+  public static Expression fit(LogicalPlan rows, long maxBytes, long maxHeapBytes) {
     Expression width = RowWidth.of(Plans.output(rows));
     Expression fit = within(total(width), count(), maxBytes, maxHeapBytes);
     return Expressions.coalesce(
@@ -46,7 +46,7 @@ final class RowsInMemory {
     return Expressions.coalesce(new Sum(term).toAggregateExpression(), 0L);
   }
 
-  static Expression count() {
+  public static Expression count() {
     return new Count(Scala.seq(List.of(Expressions.literal(1)))).toAggregateExpression();
   }
 }

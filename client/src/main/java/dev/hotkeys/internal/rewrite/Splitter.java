@@ -32,7 +32,7 @@ public record Splitter(Expression number, boolean inTurn) {
   private static final int SEED = 0x5A17;
 
   /** The most even way that is known to be safe, if there is one. */
-  static Optional<Splitter> of(LogicalPlan input, List<Expression> key) {
+  public static Optional<Splitter> of(LogicalPlan input, List<Expression> key) {
     Stability stability = Stability.of(input);
     if (stability.rows() && stability.tasks() && stability.fixes(key)) {
       if (stability.order()) {

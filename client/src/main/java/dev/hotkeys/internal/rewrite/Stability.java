@@ -64,7 +64,7 @@ public record Stability(
     return expression.references().subsetOf(columns) && KnownFunctions.isStable(expression);
   }
 
-  boolean fixes(List<? extends Expression> expressions) {
+  public boolean fixes(List<? extends Expression> expressions) {
     return expressions.stream().allMatch(this::fixes);
   }
 

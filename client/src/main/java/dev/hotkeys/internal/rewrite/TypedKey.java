@@ -26,11 +26,11 @@ import org.apache.spark.sql.types.DataType;
  *
  * @param bytes equal to a row's key, made {@link KeyTypes#comparable}, exactly if it is this key
  */
-record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes, Explanation label) {
+public record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes, Explanation label) {
   private static final int LABEL_LENGTH = 60;
 
   /** The plan's distinct hot keys, less those that are no value of the types of {@code keys}. */
-  static List<TypedKey> of(PlanVersion version, List<Expression> keys) {
+  public static List<TypedKey> of(PlanVersion version, List<Expression> keys) {
     List<DataType> stored =
         version.input().key().stream().map(part -> KeyTypes.named(part.type())).toList();
     UnsafeProjection toBytes =
@@ -61,7 +61,7 @@ record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes, Explanati
   }
 
   /** The number of tasks that the plan asks for, made safe to use. */
-  int salts() {
+  public int salts() {
     return Math.max(1, Math.min(planned.salts(), Caps.MAX_SALTS));
   }
 
@@ -76,7 +76,7 @@ record TypedKey(HotKey planned, List<Literal> values, UnsafeRow bytes, Explanati
   }
 
   /** Why a plan yields no keys. */
-  static String whyNone(PlanVersion version) {
+  public static String whyNone(PlanVersion version) {
     return version.hotKeys().isEmpty()
         ? "the plan has no hot key"
         : "no hot key of the plan is a value of the key's type";

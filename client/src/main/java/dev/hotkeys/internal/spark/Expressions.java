@@ -9,8 +9,10 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
@@ -23,8 +25,10 @@ import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
@@ -110,6 +114,18 @@ public final class Expressions {
    */
   public static Expression rowByRow() {
     return new IsNull(new HllSketchEstimate(new Literal(null, DataTypes.BinaryType)));
+  }
+
+  public static SortOrder ascending(Expression value) {
+    return new SortOrder(value, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.nil());
+  }
+
+  /** The expressions as they read rows that have {@code columns}. */
+  public static <T extends Expression> List<T> bound(List<T> expressions, List<Attribute> columns) {
+    var numbered = package$.MODULE$.AttributeSeq(Scala.seq(columns));
+    return expressions.stream()
+        .map(expression -> BindReferences.bindReference(expression, numbered, false))
+        .toList();
   }
 
   public static Expression sum(List<Expression> terms) {

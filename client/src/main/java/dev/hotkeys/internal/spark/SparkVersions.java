@@ -44,6 +44,15 @@ public final class SparkVersions {
     return dropsRows || dropsMatches;
   }
 
+  /**
+   * From 4.2, a sliding frame can be added up in blocks that start at its partition's first row.
+   */
+  public static boolean addsFramesAsTrees() {
+    String setting = "spark.sql.window.segmentTree.enabled";
+    return SQLConf.get().isModifiable(setting)
+        && Boolean.parseBoolean(SQLConf.get().getConfString(setting).strip());
+  }
+
   /** Vendors add a suffix of their own, as in {@code 3.5.2-amzn-1}. */
   private static boolean isRelease(String pattern) {
     return VERSION.matches("(" + pattern + ")(\\D.*)?");

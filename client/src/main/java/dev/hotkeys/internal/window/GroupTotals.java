@@ -1,5 +1,9 @@
-package dev.hotkeys.internal.rewrite;
+package dev.hotkeys.internal.window;
 
+import dev.hotkeys.internal.rewrite.BroadcastLimit;
+import dev.hotkeys.internal.rewrite.HotKeyIndex;
+import dev.hotkeys.internal.rewrite.Inputs;
+import dev.hotkeys.internal.rewrite.RowsInMemory;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.KeyTypes;
 import dev.hotkeys.internal.spark.KnownFunctions;
@@ -7,9 +11,7 @@ import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.Scala;
 import dev.hotkeys.internal.spark.Side;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -35,12 +37,12 @@ import org.apache.spark.sql.catalyst.plans.Inner$;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.NumericType;
 
 /**
- * Splits a window that puts a group's total on each of its rows. Hot rows are never shuffled:
+ * Splits, with Spark's stock operators, a window that puts a group's total on each of its rows. Hot
+ * rows are never shuffled:
  *
  * <pre>
  *   SELECT *, sum(x) OVER (PARTITION BY k) FROM t WHERE NOT hot(k)
@@ -51,7 +53,7 @@ import org.apache.spark.sql.types.NumericType;
  * The broadcast has at most one row for each key of the plan, whatever today's data holds. Totals
  * of varying size, such as the least of some strings, are measured first.
  */
-public final class WindowRewrite implements OperatorRewrite {
+final class GroupTotals {
   /** Aggregates with a small result that does not depend on the order of rows. */
   private static final Set<Class<?>> MERGEABLE =
       Set.of(
@@ -66,70 +68,19 @@ public final class WindowRewrite implements OperatorRewrite {
           BitAggregate.class,
           HyperLogLogPlusPlus.class);
 
-  private final BroadcastLimit limit;
-  private final Window window;
-  private final List<Window> others;
-  private final Skew skew;
-  private final List<Expression> keys;
-  private final List<TypedKey> hot;
+  private GroupTotals() {}
 
-  /** {@code others} are the query's other windows. */
-  public WindowRewrite(BroadcastLimit limit, Window window, List<Skew> skews, List<Window> others) {
-    this.limit = limit;
-    this.window = window;
-    this.others = others;
-    List<Expression> groups = Scala.list(window.partitionSpec());
-    this.skew =
-        skews.stream()
-            .max(
-                Comparator.<Skew>comparingInt(claim -> claim.positions().size())
-                    .thenComparingInt(claim -> claim.version().hotKeys().size()))
-            .orElseThrow();
-    this.keys = skew.positions().stream().map(groups::get).toList();
-    this.hot = TypedKey.of(skew.version(), keys);
-  }
-
-  @Override
-  public RewriteResult apply(Level level) {
-    return RewriteResult.rewritten(
-        split(level.indexOf(HotKeyIndex.of(hot), keys)),
-        List.of(skew),
-        Explanation.ofKeys(hot.stream().map(TypedKey::label).toList())
-            .plus(": aggregated apart and joined back, so that no task holds a whole key"));
-  }
-
-  @Override
-  public Optional<String> obstacle() {
-    if (keys.size() < window.partitionSpec().size()) {
-      return Optional.of("it is partitioned by more than the plan's key");
-    }
-    if (hot.isEmpty()) {
-      return Optional.of(TypedKey.whyNone(skew.version()));
-    }
-    if (window.child() instanceof WindowGroupLimit) {
-      return Optional.of("Spark already limits a top-N window before the shuffle");
-    }
-    boolean totalsOnly =
-        Plans.expressions(window).stream()
+  static boolean isPossible(WindowStack stack) {
+    List<Expression> expressions = Plans.expressions(stack.top());
+    return stack.windows().size() == 1
+        && expressions.stream()
             .flatMap(Expressions::walk)
             .filter(WindowExpression.class::isInstance)
-            .allMatch(function -> isGroupTotal((WindowExpression) function));
-    if (!totalsOnly) {
-      return Optional.of(
-          "it computes more than order-independent aggregates over the whole partition");
-    }
-    if (others.stream().anyMatch(other -> other.partitionSpec().equals(window.partitionSpec()))) {
-      return Optional.of("another window needs each key in one task anyway");
-    }
-    if (!SQLConf.get().adaptiveExecutionEnabled()) {
-      return Optional.of("without adaptive execution, the broadcast of its totals could time out");
-    }
-    if (!Inputs.isRepeatable(window.child())
-        || !Plans.expressions(window).stream().allMatch(KnownFunctions::isRepeatable)) {
-      return Optional.of(
-          "its input would be read again, and is not a plain scan of fixed Parquet or ORC files");
-    }
-    return Optional.empty();
+            .allMatch(function -> isGroupTotal((WindowExpression) function))
+        // Only adaptive execution lets the broadcast wait for a long scan with no timeout.
+        && SQLConf.get().adaptiveExecutionEnabled()
+        && Inputs.isRepeatable(stack.input())
+        && expressions.stream().allMatch(KnownFunctions::isRepeatable);
   }
 
   private static boolean isGroupTotal(WindowExpression function) {
@@ -147,13 +98,7 @@ public final class WindowRewrite implements OperatorRewrite {
         && MERGEABLE.stream().anyMatch(type -> type.isInstance(kind));
   }
 
-  private static long taskBytes(Skew skew) {
-
-    return Math.max(
-        1, Math.min(Plans.advisoryBytes(), skew.version().policy().taskTarget().bytes()));
-  }
-
-  private LogicalPlan split(Expression index) {
+  static LogicalPlan split(Window window, Expression index, long taskBytes, BroadcastLimit limit) {
     LogicalPlan input = window.child();
     Alias group = Expressions.alias(index, "hotkey_group");
     List<NamedExpression> totals = new ArrayList<>(List.of(group.toAttribute()));
@@ -198,7 +143,7 @@ public final class WindowRewrite implements OperatorRewrite {
             Scala.seq(
                 List.of(
                     Plans.repartitionInto(
-                        coldRows, Scala.list(window.partitionSpec()), taskBytes(skew)))));
+                        coldRows, Scala.list(window.partitionSpec()), taskBytes))));
     return Plans.union(cold, Plans.select(hot, columns));
   }
 

@@ -1,0 +1,97 @@
+package dev.hotkeys.internal.window;
+
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one window function needs of whole other ranges, as a few values of its own argument: the
+ * sum so far, or the last two values that are not null. They are put into that column of the
+ * context rows, which is otherwise null there.
+ *
+ * @param count how many values {@link Kind#FIRST} and {@link Kind#LAST} keep
+ * @param before whether the function sees the ranges before a row
+ * @param after whether it sees those after
+ */
+record Carry(int column, DataType type, Kind kind, int count, boolean before, boolean after)
+    implements Serializable {
+  enum Kind {
+    FIRST,
+    LAST,
+    SUM,
+    MIN,
+    MAX,
+    BIT_AND,
+    BIT_OR,
+    BIT_XOR
+  }
+
+  /** Whether it is for the total of the whole key, which every row gets as a column. */
+  boolean isTotal() {
+    return !before && !after;
+  }
+
+  Values values() {
+    return new Values(this);
+  }
+
+  /** Stands for all the values that were added, in their order. */
+  static final class Values implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Carry carry;
+    private final ArrayDeque<Object> kept = new ArrayDeque<>();
+    private transient scala.math.@Nullable Ordering<Object> ordering;
+
+    private Values(Carry carry) {
+      this.carry = carry;
+    }
+
+    List<Object> list() {
+      return List.copyOf(kept);
+    }
+
+    void add(Object value) {
+      if (kept.size() < carry.count) {
+        kept.addLast(InternalRow.copyValue(value));
+      } else if (carry.kind != Kind.FIRST) {
+        kept.addLast(combined(kept.removeFirst(), value));
+      }
+    }
+
+    /** Of equal values, {@code min} and {@code max} keep the earlier one, as Spark's do. */
+    private Object combined(Object earlier, Object value) {
+      return switch (carry.kind) {
+        case FIRST, LAST -> InternalRow.copyValue(value);
+        case SUM -> sum(earlier, value);
+        case MIN -> compare(value, earlier) < 0 ? InternalRow.copyValue(value) : earlier;
+        case MAX -> compare(value, earlier) > 0 ? InternalRow.copyValue(value) : earlier;
+        case BIT_AND -> (Long) earlier & (Long) value;
+        case BIT_OR -> (Long) earlier | (Long) value;
+        case BIT_XOR -> (Long) earlier ^ (Long) value;
+      };
+    }
+
+    private static Object sum(Object first, Object second) {
+      if (first instanceof Long whole) {
+        return whole + (Long) second;
+      }
+      if (first instanceof Decimal decimal) {
+        return decimal.$plus((Decimal) second);
+      }
+      return (Double) first + (Double) second;
+    }
+
+    private int compare(Object first, Object second) {
+      if (ordering == null) {
+        ordering = TypeUtils.getInterpretedOrdering(carry.type);
+      }
+      return ordering.compare(first, second);
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.hotkeys.internal.window;
+
+import dev.hotkeys.internal.spark.Scala;
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The summaries of all of a key's rows before one range, and of all after it.
+ *
+ * @param allRows the key's rows, those of the range included
+ * @param totals the value of each {@link Carry} that is a total
+ */
+record RangeContext(
+    RangeSummary before, RangeSummary after, long allRows, List<@Nullable Object> totals)
+    implements Serializable {
+  /**
+   * The context of each of one key's ranges. Empty if the key must stay in one task to be exact.
+   */
+  static Optional<List<RangeContext>> of(Needs needs, List<RangeSummary> ranges) {
+    List<RangeSummary> upTo = new ArrayList<>(List.of(new RangeSummary(needs)));
+    ranges.forEach(range -> upTo.add(upTo.get(upTo.size() - 1).then(range)));
+    RangeSummary whole = upTo.get(ranges.size());
+    List<@Nullable Object> totals = new ArrayList<>();
+    for (int i = 0; i < needs.carries().size(); i++) {
+      if (needs.carries().get(i).isTotal()) {
+        totals.add(whole.carried.get(i).list().stream().findFirst().orElse(null));
+      }
+    }
+    Deque<RangeContext> contexts = new ArrayDeque<>();
+    RangeSummary later = new RangeSummary(needs);
+    for (int i = ranges.size() - 1; i >= 0; i--) {
+      contexts.addFirst(new RangeContext(upTo.get(i), later, whole.rows, totals));
+      later = ranges.get(i).then(later);
+    }
+    return whole.isWithinBounds() ? Optional.of(List.copyOf(contexts)) : Optional.empty();
+  }
+
+  /**
+   * The range's rows between the context rows, with the columns of {@link
+   * RangeWindow#columnsWithContext}.
+   */
+  Iterator<InternalRow> around(Needs needs, Iterator<InternalRow> range) {
+    List<UnsafeRow> leading = List.copyOf(before.tail);
+    Comparator<InternalRow> order = new InterpretedOrdering(Scala.seq(needs.order()));
+    long leadingTies =
+        IntStream.range(0, leading.size())
+            .filter(i -> i == 0 || order.compare(leading.get(i - 1), leading.get(i)) != 0)
+            .count();
+    Function<Boolean, InternalRow> counts =
+        own ->
+            new GenericInternalRow(
+                Stream.concat(
+                        Stream.of(
+                            own,
+                            (int) before.rows - leading.size(),
+                            (int) (before.ties - leadingTies),
+                            (int) allRows),
+                        totals.stream())
+                    .toArray());
+    JoinedRow joined = new JoinedRow().withRight(counts.apply(true));
+    return IteratorUtils.chainedIterator(
+        rows(needs, before, leading, Carry::before, counts.apply(false)),
+        IteratorUtils.transformedIterator(range, joined::withLeft),
+        rows(needs, after, List.copyOf(after.head), Carry::after, counts.apply(false)));
+  }
+
+  /**
+   * The real rows, with the carried values in place of their own. There are never fewer rows than
+   * values.
+   */
+  private static Iterator<InternalRow> rows(
+      Needs needs,
+      RangeSummary summary,
+      List<UnsafeRow> real,
+      Predicate<Carry> wanted,
+      InternalRow counts) {
+    List<InternalRow> rows = new ArrayList<>();
+    for (UnsafeRow row : real) {
+      Object[] values =
+          IntStream.range(0, needs.types().size())
+              .mapToObj(i -> row.get(i, needs.types().get(i)))
+              .toArray();
+      for (int i = 0; i < needs.carries().size(); i++) {
+        Carry carry = needs.carries().get(i);
+        List<Object> carried = wanted.test(carry) ? summary.carried.get(i).list() : List.of();
+        values[carry.column()] = rows.size() < carried.size() ? carried.get(rows.size()) : null;
+      }
+      rows.add(new JoinedRow(new GenericInternalRow(values), counts));
+    }
+    return rows.iterator();
+  }
+}

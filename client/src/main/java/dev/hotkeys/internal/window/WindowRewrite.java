@@ -1,0 +1,96 @@
+package dev.hotkeys.internal.window;
+
+import dev.hotkeys.internal.exec.RowShuffle;
+import dev.hotkeys.internal.exec.RowStep;
+import dev.hotkeys.internal.exec.Step;
+import dev.hotkeys.internal.exec.TunedLevel;
+import dev.hotkeys.internal.rewrite.BroadcastLimit;
+import dev.hotkeys.internal.rewrite.Explanation;
+import dev.hotkeys.internal.rewrite.HotKeyIndex;
+import dev.hotkeys.internal.rewrite.Level;
+import dev.hotkeys.internal.rewrite.OperatorRewrite;
+import dev.hotkeys.internal.rewrite.RewriteResult;
+import dev.hotkeys.internal.rewrite.Skew;
+import dev.hotkeys.internal.rewrite.TypedKey;
+import dev.hotkeys.internal.spark.Linkage;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Scala;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+
+/**
+ * Chooses how to run skewed windows: by ranges, by {@link GroupTotals} where that fails, or not at
+ * all.
+ */
+public final class WindowRewrite implements OperatorRewrite {
+  private final BroadcastLimit limit;
+  private final WindowStack stack;
+  private final List<Window> others;
+  private final Skew skew;
+  private final List<Expression> key;
+  private final List<TypedKey> hot;
+
+  /** {@code windows} are all the windows of the query. */
+  public WindowRewrite(BroadcastLimit limit, Window top, List<Skew> skews, List<Window> windows) {
+    this.limit = limit;
+    this.stack = WindowStack.under(top);
+    this.others = windows;
+    List<Expression> groups = Scala.list(top.partitionSpec());
+    this.skew =
+        skews.stream()
+            .max(
+                Comparator.<Skew>comparingInt(claim -> claim.positions().size())
+                    .thenComparingInt(claim -> claim.version().hotKeys().size()))
+            .orElseThrow();
+    this.key = skew.positions().stream().map(groups::get).toList();
+    this.hot = TypedKey.of(skew.version(), key);
+  }
+
+  @Override
+  public Optional<String> obstacle() {
+    if (key.size() < stack.partitionBy().size()) {
+      return Optional.of("it is partitioned by more than the plan's key");
+    }
+    if (hot.isEmpty()) {
+      return Optional.of(TypedKey.whyNone(skew.version()));
+    }
+    if (stack.input() instanceof WindowGroupLimit) {
+      return Optional.of("Spark already limits a top-N window before the shuffle");
+    }
+    if (others.stream()
+            .filter(other -> other.partitionSpec().equals(stack.top().partitionSpec()))
+            .count()
+        > stack.windows().size()) {
+      return Optional.of("another window needs each key in one task anyway");
+    }
+    return GroupTotals.isPossible(stack) ? Optional.empty() : stack.obstacle();
+  }
+
+  @Override
+  public RewriteResult apply(Level level) {
+    Expression index = level.indexOf(HotKeyIndex.of(hot), key);
+    Explanation keys = Explanation.ofKeys(hot.stream().map(TypedKey::label).toList());
+    long taskBytes =
+        Math.max(1, Math.min(Plans.advisoryBytes(), skew.version().policy().taskTarget().bytes()));
+    if (level instanceof TunedLevel && RowShuffle.isSupported() && stack.obstacle().isEmpty()) {
+      Linkage.check(SplitWindows.class);
+      int[] salts = hot.stream().mapToInt(TypedKey::salts).toArray();
+      RowStep split = new SplitWindows(stack, index, salts, taskBytes, limit.heapBytes());
+      return RewriteResult.rewritten(
+          new Step(split, Scala.seq(key), stack.top().output(), stack.input()),
+          List.of(skew),
+          keys.plus(": cut into ranges, each of which starts from a summary of the others"));
+    }
+    return GroupTotals.isPossible(stack)
+        ? RewriteResult.rewritten(
+            GroupTotals.split(stack.top(), index, taskBytes, limit),
+            List.of(skew),
+            keys.plus(": aggregated apart and joined back, so that no task holds a whole key"))
+        : RewriteResult.leftAlone(
+            "cutting it into ranges needs the tuned level and Spark's own shuffle");
+  }
+}

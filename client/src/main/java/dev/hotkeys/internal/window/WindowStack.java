@@ -1,0 +1,164 @@
+package dev.hotkeys.internal.window;
+
+import dev.hotkeys.internal.rewrite.Stability;
+import dev.hotkeys.internal.spark.Expressions;
+import dev.hotkeys.internal.spark.KeyTypes;
+import dev.hotkeys.internal.spark.KnownFunctions;
+import dev.hotkeys.internal.spark.Plans;
+import dev.hotkeys.internal.spark.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+
+/**
+ * Windows on one key and one order, with only projections and filters between them, as in
+ * sessionization. They share one shuffle.
+ *
+ * @param operators from the lowest window up to the highest
+ */
+public record WindowStack(List<LogicalPlan> operators) {
+  static WindowStack under(Window top) {
+    List<LogicalPlan> operators = new ArrayList<>(List.of(top));
+    for (Optional<Window> next = below(top); next.isPresent(); next = below(next.get())) {
+      while (operators.get(0) != next.get()) {
+        operators.add(0, operators.get(0).children().head());
+      }
+    }
+    return new WindowStack(operators);
+  }
+
+  /** The next window down, if it has the same key. */
+  public static Optional<Window> below(Window window) {
+    LogicalPlan node = window.child();
+    while (node instanceof Project || node instanceof Filter) {
+      node = node.children().head();
+    }
+    return node instanceof Window lower
+            && same(Scala.list(lower.partitionSpec()), Scala.list(window.partitionSpec()))
+        ? Optional.of(lower)
+        : Optional.empty();
+  }
+
+  Window top() {
+    return (Window) operators.get(operators.size() - 1);
+  }
+
+  LogicalPlan input() {
+    return operators.get(0).children().head();
+  }
+
+  List<Window> windows() {
+    return operators.stream().filter(Window.class::isInstance).map(Window.class::cast).toList();
+  }
+
+  List<Expression> partitionBy() {
+    return Scala.list(top().partitionSpec());
+  }
+
+  /** The order of those windows that have one. */
+  List<SortOrder> orderBy() {
+    return windows().stream()
+        .map(window -> Scala.<SortOrder>list(window.orderSpec()))
+        .filter(order -> !order.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /**
+   * The order in which every pass sees a range's rows. Spark leaves the order of ties open. Here
+   * they are broken by all columns that the windows depend on, so rows that still tie are
+   * interchangeable.
+   */
+  List<SortOrder> passOrder() {
+    List<SortOrder> order = new ArrayList<>(orderBy());
+    if (!order.isEmpty()
+        || windows().stream().anyMatch(window -> RangeWindow.of(window).picksRows())) {
+      for (Attribute column : columnsRead()) {
+        boolean settled =
+            Stream.concat(partitionBy().stream(), orderBy().stream().map(SortOrder::child))
+                .anyMatch(column::semanticEquals);
+        if (!settled) {
+          order.add(Expressions.ascending(column));
+        }
+      }
+    }
+    return order;
+  }
+
+  /**
+   * Whether rows that tie in the order may go to different ranges. No function may treat them
+   * alike, and the columns that break the tie must be small enough to be part of a cut.
+   */
+  boolean partsTies() {
+    return windows().stream().noneMatch(window -> RangeWindow.of(window).keepsTiesTogether())
+        && passOrder().stream()
+            .skip(orderBy().size())
+            .allMatch(order -> UnsafeRow.isFixedLength(order.dataType()));
+  }
+
+  /** Why the stack cannot be cut into ranges with exactly the same rows. */
+  Optional<String> obstacle() {
+    for (Window window : windows()) {
+      Optional<String> obstacle = RangeWindow.of(window).obstacle();
+      if (obstacle.isPresent()) {
+        return obstacle;
+      }
+      if (window.orderSpec().nonEmpty() && !same(Scala.list(window.orderSpec()), orderBy())) {
+        return Optional.of("another window needs the key's rows in another order");
+      }
+    }
+    if (!orderBy().stream().allMatch(order -> order.references().subsetOf(input().outputSet()))) {
+      return Optional.of("it is ordered by the result of another window");
+    }
+    if (!partitionBy().stream().allMatch(part -> KeyTypes.comparesByBytes(part.dataType()))) {
+      return Optional.of("its key is a floating-point number or a collated string");
+    }
+    Stability stability = Stability.of(input());
+    boolean known =
+        operators.stream()
+            .allMatch(
+                node ->
+                    node.subqueries().isEmpty()
+                        && Plans.expressions(node).stream().allMatch(KnownFunctions::isStable));
+    if (!known || !stability.rows() || !stability.fixes(columnsRead())) {
+      return Optional.of(
+          "its rows may change when a task runs again, and would then not fit their summaries; checkpoint its input or write it to a table");
+    }
+    return passOrder().stream().map(SortOrder::dataType).allMatch(KeyTypes::isHashable)
+        ? Optional.empty()
+        : Optional.of(
+            "it reads a column that cannot be sorted exactly, such as a map or a collated string");
+  }
+
+  /** The input's columns that the windows and filters depend on. */
+  private List<Attribute> columnsRead() {
+    AttributeSet read = AttributeSet.apply(Scala.nil());
+    for (int i = operators.size() - 1; i >= 0; i--) {
+      for (Expression expression : Plans.expressions(operators.get(i))) {
+        if (!(operators.get(i) instanceof Project)
+            || read.contains(((NamedExpression) expression).toAttribute())) {
+          read = read.$plus$plus(expression.references());
+        }
+      }
+    }
+    return Plans.output(input()).stream().filter(read::contains).toList();
+  }
+
+  private static boolean same(List<? extends Expression> first, List<? extends Expression> second) {
+    return first.size() == second.size()
+        && IntStream.range(0, first.size())
+            .allMatch(i -> first.get(i).semanticEquals(second.get(i)));
+  }
+}

@@ -1,0 +1,174 @@
+package dev.hotkeys;
+
+import static dev.hotkeys.Oracle.leftAlone;
+import static dev.hotkeys.Oracle.operators;
+import static dev.hotkeys.Oracle.rewritten;
+import static org.apache.spark.sql.functions.expr;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The shapes of ordered window in which splitting is known to go wrong. */
+class OrderedWindowsTest {
+  private static final String ORDERED = " over (partition by k order by ts, id)";
+
+  private final SparkSession spark = Sessions.plain();
+  private final PlanBuilder plan = PlanBuilder.on("k bigint").hotNull(8);
+
+  /** 400 of the 1,000 rows have no key. */
+  private final Dataset<Row> events =
+      spark
+          .range(0, 1000, 1, 4)
+          .selectExpr(
+              "id", "if(id % 5 < 2, null, id % 50) k", "id * 37 % 1000 div 3 ts", "id % 13 v");
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "row_number()",
+        "sum(v)",
+        "avg(v)",
+        "last(if(id % 500 = 0, id, null), true)",
+        "lag(v, 120)"
+      })
+  void overTheWholeOrder(String function) {
+    assertSplit(
+        events,
+        rows -> rows.selectExpr("*", function + ORDERED + " n").where("n > 1 or id % 3 > 0"));
+  }
+
+  @Test
+  void sessionizationShufflesItsRowsOnce() {
+    Dataset<Row> sessions =
+        assertSplit(
+            events,
+            rows ->
+                rows.selectExpr("*", "int(ts - lag(ts)" + ORDERED + " > 1) starts")
+                    .selectExpr("*", "sum(starts)" + ORDERED));
+    assertThat(LostOutputs.shufflesReadBy(sessions.javaRDD().rdd())).hasSize(1);
+    assertThat(operators(sessions, ShuffleExchangeExec.class)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "row_number() over (partition by k order by ts div 999)",
+        "count(*) over (partition by k)"
+      })
+  void rowsThatAllTieAreStillSpread(String function) {
+    assertSplit(events, rows -> rows.selectExpr("k", function));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      sum(v / 7) | ts, id rows between 9 preceding and current row
+      count(*) | timestamp_seconds(ts) range between interval 20 seconds preceding and current row
+      max(v) | date_from_unix_date(int(ts)) desc range between 3 preceding and 7 following
+      """)
+  void slidingFrames(String function, String frame) {
+    assertSplit(
+        events,
+        rows -> rows.selectExpr("*", function + " over (partition by k order by " + frame + ")"));
+  }
+
+  @Test
+  void floatingPointTotalHasTheSameDigitsOnEveryRow() {
+    Dataset<Row> totals =
+        plan.plan()
+            .apply(events)
+            .selectExpr("k", "sum(exp(v * 3) / (id + 7)) over (partition by k) total");
+    assertThat(Oracle.strategy(totals)).contains("cut into ranges");
+    assertThat(totals.collectAsList().stream().filter(row -> row.isNullAt(0)).distinct())
+        .hasSize(1);
+  }
+
+  @Test
+  void sumThatOverflowsInItsMiddleFailsOrWrapsAsInPlainSpark() {
+    Dataset<Row> huge =
+        events.withColumn(
+            "v",
+            expr("case when ts < 100 then 1L << 57 when ts >= 233 then -(1L << 57) else 0 end"));
+    UnaryOperator<Dataset<Row>> query = rows -> rows.selectExpr("id", "sum(v)" + ORDERED);
+    spark.conf().set("spark.sql.ansi.enabled", false);
+    rewritten(plan, huge, query);
+    spark.conf().set("spark.sql.ansi.enabled", true);
+    for (Dataset<Row> rows : List.of(huge, plan.plan().apply(huge))) {
+      assertThatThrownBy(() -> query.apply(rows).collectAsList())
+          .hasMessageContaining("ARITHMETIC_OVERFLOW");
+    }
+  }
+
+  @Test
+  void frameThatReachesOverTooManyBytesKeepsTheKeyInOneTask() {
+    Dataset<Row> wide =
+        events.where("id < 20").withColumn("text", expr("repeat(string(id), 20000)"));
+    Dataset<Row> lagged =
+        rewritten(
+            plan,
+            wide,
+            rows -> rows.selectExpr("id", "length(lag(text, 9000) ignore nulls" + ORDERED + ")"));
+    assertThat(Logs.during(lagged.select("*")::collectAsList))
+        .anyMatch(line -> line.contains("one task today"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      sum(v / 7) over (partition by k order by ts, id) | digits of a floating-point sum
+      stddev(v) over (partition by k order by ts, id) | no small state
+      sum(v) over (partition by k order by ts, id rows between unbounded preceding and 5 following) | its frame
+      rank() over (partition by k order by v) + rank() over (partition by k order by ts) | another order
+      """)
+  void whatCannotBeExactIsLeftAlone(String function, String reason) {
+    leftAlone(plan, events, rows -> rows.selectExpr("*", function), reason);
+  }
+
+  @Test
+  void onlyTheColumnsThatTheWindowReadsMustBeStable() {
+    Dataset<Row> rows = ChangingInput.FUNCTION.over(events);
+    assertThat(Oracle.strategy(plan.plan().apply(rows).selectExpr("*", "rank()" + ORDERED)))
+        .contains("cut into ranges");
+    assertThat(Oracle.strategy(plan.plan().apply(rows).selectExpr("lag(u)" + ORDERED)))
+        .contains("left alone", "checkpoint");
+  }
+
+  @Test
+  void portableLevelLeavesItAlone() {
+    spark.conf().set("spark.hotkeys.level", "portable");
+    leftAlone(
+        plan, events, rows -> rows.selectExpr("*", "rank()" + ORDERED), "needs the tuned level");
+  }
+
+  @Test
+  void emptyInput() {
+    rewritten(plan, events.where("v < 0"), rows -> rows.selectExpr("*", "rank()" + ORDERED));
+  }
+
+  private Dataset<Row> assertSplit(Dataset<Row> input, UnaryOperator<Dataset<Row>> query) {
+    Dataset<Row> split = rewritten(plan, input, query);
+    List<Long> hotRows =
+        split
+            .javaRDD()
+            .glom()
+            .map(task -> task.stream().filter(row -> row.getAs("k") == null).count())
+            .collect();
+    assertThat(hotRows).filteredOn(rows -> rows > 0).hasSize(8).allMatch(rows -> rows < 80);
+    return split;
+  }
+}
