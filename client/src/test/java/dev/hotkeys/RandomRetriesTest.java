@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotkeys.LostOutputs.Loss;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
@@ -32,7 +33,18 @@ class RandomRetriesTest {
     SparkSession spark = RetriedJoin.session(level, !hot.changesValues && !partner.changesValues);
     spark.conf().set("spark.sql.adaptive.enabled", random.nextInt(5) > 0);
     spark.conf().set("spark.hotkeys.hashBuildBytes", pick(random, "0", "1m"));
-    String type = pick(random, "inner", "left", "right", "full", "full", "semi", "anti");
+    // Spark moves a semi or anti join below these inputs' shuffles, and then loses rows there
+    // itself.
+    boolean shuffledByChance =
+        Set.of(
+                ChangingInput.REPARTITIONED_RDD,
+                ChangingInput.JOINED_RDD,
+                ChangingInput.FUNCTION_BELOW_DISTINCT)
+            .contains(hot);
+    String type =
+        shuffledByChance
+            ? pick(random, "inner", "left", "right", "full")
+            : pick(random, "inner", "left", "right", "full", "full", "semi", "anti");
     boolean onlyTests = type.equals("semi") || type.equals("anti");
     boolean hotFirst = onlyTests || random.nextBoolean();
     Column condition = expr(pick(random, "k = p", "k = p", "k <=> p", "k = p and w % 5 > 0"));

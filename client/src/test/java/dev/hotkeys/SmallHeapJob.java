@@ -117,7 +117,7 @@ enum SmallHeapJob {
         Dataset<Row> huge =
             spark
                 .range(0, 8, 1, 2)
-                .selectExpr("id % 2 * id k", "repeat(string(id), 50 << 20) text");
+                .selectExpr("id % 2 * id k", "repeat(string(id), 52428800) text");
         yield mark ->
             total(
                 mark.apply(huge)
@@ -128,7 +128,7 @@ enum SmallHeapJob {
         Dataset<Row> partner =
             spark
                 .range(0, 9, 1, 1)
-                .selectExpr("id p", "repeat(string(id), if(id = 0, 8 << 20, 1)) note");
+                .selectExpr("id p", "repeat(string(id), if(id = 0, 8388608, 1)) note");
         spark.conf().set("spark.hotkeys.broadcastBytes", 0);
         yield mark -> total(mark.apply(events.where("text < '101'")).join(partner, on, "left"));
       }

@@ -135,6 +135,11 @@ public final class StepExec extends SparkPlan implements UnaryExecNode, CaseClas
     return withNewChildInternal(children.head());
   }
 
+  /** Spark 3.5's trait asks this of each class that has it, and Scala would generate it. */
+  public String org$apache$spark$sql$execution$UnaryExecNode$$super$formattedNodeName() {
+    return formattedNodeName();
+  }
+
   @Override
   public String nodeName() {
     return step.toString();
