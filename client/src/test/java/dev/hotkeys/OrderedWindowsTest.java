@@ -3,6 +3,7 @@ package dev.hotkeys;
 import static dev.hotkeys.Oracle.leftAlone;
 import static dev.hotkeys.Oracle.operators;
 import static dev.hotkeys.Oracle.rewritten;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -101,7 +102,8 @@ class OrderedWindowsTest {
     Dataset<Row> huge =
         events.withColumn(
             "v",
-            expr("case when ts < 100 then 1L << 57 when ts >= 233 then -(1L << 57) else 0 end"));
+            expr(
+                "case when ts < 100 then shiftleft(1L, 57) when ts >= 233 then -shiftleft(1L, 57) else 0 end"));
     UnaryOperator<Dataset<Row>> query = rows -> rows.selectExpr("id", "sum(v)" + ORDERED);
     spark.conf().set("spark.sql.ansi.enabled", false);
     rewritten(plan, huge, query);
@@ -131,7 +133,9 @@ class OrderedWindowsTest {
       textBlock =
           """
       sum(v / 7) over (partition by k order by ts, id) | digits of a floating-point sum
-      stddev(v) over (partition by k order by ts, id) | no small state
+      corr(v, ts) over (partition by k order by ts, id rows 9 preceding) | not known to be safe
+          if(rank() over (partition by k order by ts) > 0, sum(double(v)) over (partition by k), 0) | floating-point sum
+          stddev(v) over (partition by k order by ts, id) | no small state
       sum(v) over (partition by k order by ts, id rows between unbounded preceding and 5 following) | its frame
       rank() over (partition by k order by v) + rank() over (partition by k order by ts) | another order
       """)
@@ -146,6 +150,46 @@ class OrderedWindowsTest {
         .contains("cut into ranges");
     assertThat(Oracle.strategy(plan.plan().apply(rows).selectExpr("lag(u)" + ORDERED)))
         .contains("left alone", "checkpoint");
+  }
+
+  @Test
+  void inputThatTheQueryHasArrangedOrObservesIsLeftAlone() {
+    leftAlone(
+        plan,
+        events,
+        rows ->
+            rows.repartition(3, col("k"))
+                .sortWithinPartitions("k", "id")
+                .selectExpr("first(v) over (partition by k)"),
+        "arranged");
+    leftAlone(
+        plan,
+        events,
+        rows -> rows.observe("seen", expr("count(*)")).selectExpr("rank()" + ORDERED),
+        "observed metrics");
+  }
+
+  @Test
+  void totalOfNegativeZerosIsZero() {
+    assertSplit(events, rows -> rows.selectExpr("k", "string(sum(v * -0d) over (partition by k))"));
+  }
+
+  @Test
+  void faultInTheInputIsSparksOwnError() {
+    spark.conf().set("spark.sql.ansi.enabled", true);
+    UnaryOperator<Dataset<Row>> query =
+        rows ->
+            rows.withColumn("n", expr("int(if(id = 7, 'x', string(id)))"))
+                .selectExpr("*", "rank()" + ORDERED);
+    Throwable plain =
+        org.assertj.core.api.Assertions.catchThrowable(() -> query.apply(events).collectAsList());
+    assertThat(
+            Logs.warningsDuring(
+                () ->
+                    assertThatThrownBy(() -> query.apply(plan.plan().apply(events)).collectAsList())
+                        .hasSameClassAs(plain)
+                        .hasMessageContaining("CAST_INVALID_INPUT")))
+        .isEmpty();
   }
 
   @Test

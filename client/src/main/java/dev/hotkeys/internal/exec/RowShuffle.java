@@ -5,7 +5,9 @@ import dev.hotkeys.internal.spark.Scala;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SimpleFutureAction;
@@ -92,12 +94,12 @@ public record RowShuffle(RDD<InternalRow> rows, List<Long> compressedBytes) {
             number -> (int) number >= from && (int) number < to && (int) number % step == 0);
   }
 
-  /** Fails as the job does. */
+  /** Fails with the job's own exception, which Spark wraps here. */
   private static <T> T await(SimpleFutureAction<T> job) {
     try {
       return job.get();
     } catch (SparkException e) {
-      return org.apache.commons.lang3.exception.ExceptionUtils.rethrow(e);
+      return ExceptionUtils.rethrow(Objects.requireNonNullElse(e.getCause(), e));
     }
   }
 }

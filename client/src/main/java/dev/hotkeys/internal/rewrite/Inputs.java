@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -39,10 +40,16 @@ public final class Inputs {
     SQLConf conf = spark.sessionState().conf();
     return conf.exchangeReuseEnabled()
         && conf.subqueryReuseEnabled()
+        && !isObserved(input)
         && Plans.allMatch(
             input,
             node ->
                 node.children().nonEmpty() || Leaves.keepsValues(node) || isReused(spark, node));
+  }
+
+  /** Whether {@code Dataset.observe} counts the input's rows each time that they are computed. */
+  public static boolean isObserved(LogicalPlan input) {
+    return input.exists(node -> node instanceof CollectMetrics);
   }
 
   /** Spark reuses a shuffle only if its scans compare equal, which a connector's need not. */

@@ -58,7 +58,11 @@ record Carry(int column, DataType type, Kind kind, int count, boolean before, bo
 
     void add(Object value) {
       if (kept.size() < carry.count) {
-        kept.addLast(InternalRow.copyValue(value));
+        // Spark's sum starts from 0.0, so it is never -0.0.
+        kept.addLast(
+            carry.kind == Kind.SUM && value instanceof Double first
+                ? (Object) (0.0 + first)
+                : InternalRow.copyValue(value));
       } else if (carry.kind != Kind.FIRST) {
         kept.addLast(combined(kept.removeFirst(), value));
       }

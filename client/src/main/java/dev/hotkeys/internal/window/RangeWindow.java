@@ -44,10 +44,11 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Covariance;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.First;
-import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Last;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
@@ -75,6 +76,21 @@ final class RangeWindow {
   /** Above this, the rows that one frame needs of its neighbours are too many to collect. */
   private static final int MAX_REACH_ROWS = 10_000;
 
+  /** Functions that cannot fail on the shortened frame of a context row, as {@code corr} can. */
+  private static final List<Class<?>> SLIDING =
+      List.of(
+          Sum.class,
+          Average.class,
+          Count.class,
+          Min.class,
+          Max.class,
+          BitAggregate.class,
+          First.class,
+          Last.class,
+          NthValue.class,
+          CentralMomentAgg.class,
+          Covariance.class);
+
   /** Whether a row is the range's own, and not of its context. */
   final Attribute own = Expressions.attribute("hotkey_own", DataTypes.BooleanType);
 
@@ -99,6 +115,7 @@ final class RangeWindow {
   private Reach after = new Reach(1, 0);
   private boolean keepsTiesTogether;
   private boolean countsTies;
+  private boolean addsFloats;
 
   private RangeWindow(Window window) {
     this.window = window;
@@ -124,6 +141,11 @@ final class RangeWindow {
     return Math.max(before.rows(), after.rows()) > MAX_REACH_ROWS
         ? Optional.of("it reaches over more than " + MAX_REACH_ROWS + " rows")
         : obstacles.stream().findFirst();
+  }
+
+  /** Whether it has a running or total sum whose digits depend on the order of its terms. */
+  boolean addsFloats() {
+    return addsFloats;
   }
 
   boolean keepsTiesTogether() {
@@ -255,7 +277,8 @@ final class RangeWindow {
 
   /** The context has all real rows of the frame, and Spark goes through them in the same order. */
   private Expression sliding(WindowExpression call, Expression function, Frame frame) {
-    if (!KnownFunctions.isStable(function) || function instanceof ImperativeAggregate) {
+    if (!KnownFunctions.isStable(function)
+        || SLIDING.stream().noneMatch(kind -> kind.isInstance(function))) {
       return refuse(call, function.prettyName() + " is not known to be safe to split");
     }
     if (KeyTypes.isFloating(function.dataType()) && SparkVersions.addsFramesAsTrees()) {
@@ -355,11 +378,7 @@ final class RangeWindow {
     DataType total =
         function instanceof Average average ? average.sumDataType() : function.dataType();
     if (KeyTypes.isFloating(term.dataType())) {
-      // Without an order, the digits of a total differ between any two runs of plain Spark too.
-      if (window.orderSpec().nonEmpty() || !frame.isWhole()) {
-        return refuse(
-            call, "another order of additions would change the digits of a floating-point sum");
-      }
+      addsFloats = true;
     } else if (!boundSum(term, total)) {
       return refuse(call, "it adds intervals");
     }

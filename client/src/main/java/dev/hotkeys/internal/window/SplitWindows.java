@@ -75,11 +75,16 @@ final class SplitWindows implements RowStep {
   @Override
   public RDD<InternalRow> execute(
       SparkSession spark, RDD<InternalRow> input, List<Expression> keys, List<Attribute> unused) {
-    return Guard.orPlain(
-        spark,
-        "cutting a window into ranges",
+    return Guard.run(
         () -> split(spark, input),
-        () -> wholeKeys(byKey(input)));
+        cause -> {
+          // If the fault lies in the query's own input, this throws it, and there is nothing to
+          // warn of.
+          RDD<InternalRow> plain = wholeKeys(byKey(input));
+          Guard.warnOnce(
+              spark, "Keeping a window's keys whole, because cutting them failed: " + cause);
+          return plain;
+        });
   }
 
   private RDD<InternalRow> split(SparkSession spark, RDD<InternalRow> input) {
@@ -215,12 +220,18 @@ final class SplitWindows implements RowStep {
       return Optional.empty();
     }
     List<byte[]> packed = new ArrayList<>();
+    long packedBytes = 0;
     for (List<RangeSummary> key : cuts.byKey(summaries)) {
-      RangeContext.of(needs, key)
-          .ifPresent(contexts -> contexts.stream().map(Jobs::pack).forEach(packed::add));
+      for (RangeContext context : RangeContext.of(needs, key).orElse(List.of())) {
+        // A context can span many ranges, so the contexts can be far larger than the summaries.
+        packed.add(Jobs.pack(context));
+        packedBytes += packed.get(packed.size() - 1).length;
+        if (packedBytes > maxSummaryBytes) {
+          return Optional.empty();
+        }
+      }
     }
-    if (packed.size() < cuts.ranges()
-        || packed.stream().mapToLong(context -> context.length).sum() > maxSummaryBytes) {
+    if (packed.size() < cuts.ranges()) {
       return Optional.empty();
     }
     Broadcast<byte[][]> contexts =

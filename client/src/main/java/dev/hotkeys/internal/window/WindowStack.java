@@ -1,5 +1,6 @@
 package dev.hotkeys.internal.window;
 
+import dev.hotkeys.internal.rewrite.Inputs;
 import dev.hotkeys.internal.rewrite.Stability;
 import dev.hotkeys.internal.spark.Expressions;
 import dev.hotkeys.internal.spark.KeyTypes;
@@ -20,6 +21,8 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 /**
@@ -41,14 +44,16 @@ public record WindowStack(List<LogicalPlan> operators) {
 
   /** The next window down, if it has the same key. */
   public static Optional<Window> below(Window window) {
-    LogicalPlan node = window.child();
-    while (node instanceof Project || node instanceof Filter) {
-      node = node.children().head();
-    }
-    return node instanceof Window lower
+    return belowRowByRow(window.child()) instanceof Window lower
             && same(Scala.list(lower.partitionSpec()), Scala.list(window.partitionSpec()))
         ? Optional.of(lower)
         : Optional.empty();
+  }
+
+  private static LogicalPlan belowRowByRow(LogicalPlan node) {
+    return node instanceof Project || node instanceof Filter
+        ? belowRowByRow(node.children().head())
+        : node;
   }
 
   Window top() {
@@ -115,6 +120,11 @@ public record WindowStack(List<LogicalPlan> operators) {
       if (obstacle.isPresent()) {
         return obstacle;
       }
+      // With no order at all, the digits of a total differ between any two runs of plain Spark too.
+      if (RangeWindow.of(window).addsFloats() && !passOrder().isEmpty()) {
+        return Optional.of(
+            "another order of additions would change the digits of a floating-point sum");
+      }
       if (window.orderSpec().nonEmpty() && !same(Scala.list(window.orderSpec()), orderBy())) {
         return Optional.of("another window needs the key's rows in another order");
       }
@@ -124,6 +134,15 @@ public record WindowStack(List<LogicalPlan> operators) {
     }
     if (!partitionBy().stream().allMatch(part -> KeyTypes.comparesByBytes(part.dataType()))) {
       return Optional.of("its key is a floating-point number or a collated string");
+    }
+    LogicalPlan source = belowRowByRow(input());
+    if ((source instanceof Sort sort && !sort.global())
+        || (source instanceof RepartitionByExpression shuffle
+            && same(Scala.list(shuffle.partitionExpressions()), partitionBy()))) {
+      return Optional.of("the query has itself arranged its input, and may count on that order");
+    }
+    if (Inputs.isObserved(input())) {
+      return Optional.of("its input has observed metrics, which the sample would count again");
     }
     Stability stability = Stability.of(input());
     boolean known =
