@@ -11,13 +11,9 @@ import dev.hotkeys.internal.spark.Guard;
 import dev.hotkeys.internal.spark.Plans;
 import dev.hotkeys.internal.spark.RowFunction;
 import dev.hotkeys.internal.spark.Scala;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -27,16 +23,11 @@ import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -117,7 +108,7 @@ final class SplitWindows implements RowStep {
     }
     RDD<InternalRow> ranges =
         RowShuffle.partitions(shuffle.rows(), coldPartitions, Integer.MAX_VALUE, 1);
-    Optional<RDD<InternalRow>> hot = inRanges(ranges, cuts);
+    Optional<RDD<InternalRow>> hot = new RangePasses(stack, cuts, maxSummaryBytes).run(ranges);
     if (hot.isEmpty()) {
       LOG.info(
           "A window keeps each hot key in one task today, because a sum might overflow or its frames reach over too many bytes.");
@@ -162,91 +153,6 @@ final class SplitWindows implements RowStep {
     return group == 1 ? rows : rows.toJavaRDD().coalesce((partitions + group - 1) / group).rdd();
   }
 
-  private Optional<RDD<InternalRow>> inRanges(RDD<InternalRow> ranges, RangeCuts cuts) {
-    RDD<InternalRow> rows = ranges;
-    List<Attribute> columns = columns();
-    Function<SparkPlan, SparkPlan> pending = scan -> sorted(scan, stack.passOrder());
-    for (LogicalPlan operator : stack.operators()) {
-      if (!(operator instanceof Window window)) {
-        pending = pending.andThen(child -> physical(operator, child));
-        continue;
-      }
-      RangeWindow restated = RangeWindow.of(window);
-      Optional<RDD<InternalRow>> withContext =
-          withContext(
-              Jobs.through(
-                  rows,
-                  columns,
-                  pending.andThen(
-                          child ->
-                              (SparkPlan) new ProjectExec(Scala.seq(restated.arguments()), child))
-                      ::apply),
-              restated.needs(),
-              cuts);
-      if (withContext.isEmpty()) {
-        return Optional.empty();
-      }
-      rows = withContext.get();
-      columns = restated.columnsWithContext();
-      pending =
-          scan ->
-              new ProjectExec(
-                  Scala.seq(restated.results()),
-                  new FilterExec(
-                      restated.own,
-                      restated.functions().isEmpty()
-                          ? scan
-                          : new WindowExec(
-                              Scala.seq(restated.functions()),
-                              Scala.nil(),
-                              window.orderSpec(),
-                              scan)));
-    }
-    return Optional.of(Jobs.through(rows, columns, pending::apply));
-  }
-
-  /** Runs the job for one window's summaries. */
-  private Optional<RDD<InternalRow>> withContext(
-      RDD<InternalRow> ranges, Needs needs, RangeCuts cuts) {
-    // A context holds two summaries, and the driver holds both forms.
-    long maxBytes = maxSummaryBytes / 3 / cuts.ranges();
-    List<RangeSummary> summaries =
-        Jobs.<List<RangeSummary>>collect(
-                ranges, rows -> RangeSummary.of(needs, rows, maxBytes).stream().toList())
-            .stream()
-            .flatMap(List::stream)
-            .toList();
-    if (summaries.size() < cuts.ranges()) {
-      return Optional.empty();
-    }
-    List<byte[]> packed = new ArrayList<>();
-    long packedBytes = 0;
-    for (List<RangeSummary> key : cuts.byKey(summaries)) {
-      for (RangeContext context : RangeContext.of(needs, key).orElse(List.of())) {
-        // A context can span many ranges, so the contexts can be far larger than the summaries.
-        packed.add(Jobs.pack(context));
-        packedBytes += packed.get(packed.size() - 1).length;
-        if (packedBytes > maxSummaryBytes) {
-          return Optional.empty();
-        }
-      }
-    }
-    if (packed.size() < cuts.ranges()) {
-      return Optional.empty();
-    }
-    Broadcast<byte[][]> contexts =
-        JavaSparkContext.fromSparkContext(ranges.context())
-            .broadcast(packed.toArray(byte[][]::new));
-    return Optional.of(
-        ranges
-            .toJavaRDD()
-            .<InternalRow>mapPartitionsWithIndex(
-                (range, rows) ->
-                    Jobs.<RangeContext>unpack(contexts.value()[range]).around(needs, rows),
-                true)
-            .rdd());
-  }
-
   private RDD<InternalRow> byKey(RDD<InternalRow> rows) {
     int partitions = SQLConf.get().numShufflePartitions();
     return RowShuffle.write(
@@ -264,26 +170,12 @@ final class SplitWindows implements RowStep {
         rows,
         columns(),
         scan -> {
-          SparkPlan plan = sorted(scan, order);
+          SparkPlan plan = Jobs.sorted(scan, order);
           for (LogicalPlan operator : stack.operators()) {
-            plan = physical(operator, plan);
+            plan = Jobs.physical(operator, plan);
           }
           return plan;
         });
-  }
-
-  private static SparkPlan sorted(SparkPlan rows, List<SortOrder> order) {
-    return order.isEmpty() ? rows : new SortExec(Scala.seq(order), false, rows, 0);
-  }
-
-  private static SparkPlan physical(LogicalPlan operator, SparkPlan child) {
-    if (operator instanceof Window window) {
-      return new WindowExec(
-          window.windowExpressions(), window.partitionSpec(), window.orderSpec(), child);
-    }
-    return operator instanceof Project project
-        ? new ProjectExec(project.projectList(), child)
-        : new FilterExec(((Filter) operator).condition(), child);
   }
 
   private List<Attribute> columns() {
