@@ -133,7 +133,7 @@ class OrderedWindowsTest {
       textBlock =
           """
       sum(v / 7) over (partition by k order by ts, id) | digits of a floating-point sum
-      corr(v, ts) over (partition by k order by ts, id rows 9 preceding) | not known to be safe
+      corr(id, -id) over (partition by k order by ts, id rows 9 preceding) | not known to be safe
           if(rank() over (partition by k order by ts) > 0, sum(double(v)) over (partition by k), 0) | floating-point sum
           stddev(v) over (partition by k order by ts, id) | no small state
       sum(v) over (partition by k order by ts, id rows between unbounded preceding and 5 following) | its frame
