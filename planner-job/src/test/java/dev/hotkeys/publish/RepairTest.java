@@ -48,15 +48,18 @@ class RepairTest {
     Random random = new Random(1);
     int refused = 0;
     for (int i = 0; i < content.length; i++) {
-      byte[] damaged = content.clone();
-      damaged[i] ^= (byte) (1 << random.nextInt(8));
-      try {
-        assertThat(VersionFile.parse(version.id(), damaged)).isEqualTo(version);
-      } catch (IOException expected) {
-        refused++;
+      // Bit 1 turns a column from optional to required, or a type into its neighbour.
+      for (int bit : new int[] {1, random.nextInt(8)}) {
+        byte[] damaged = content.clone();
+        damaged[i] ^= (byte) (1 << bit);
+        try {
+          assertThat(VersionFile.parse(version.id(), damaged)).isEqualTo(version);
+        } catch (IOException expected) {
+          refused++;
+        }
       }
     }
-    assertThat(refused).isGreaterThan(1000);
+    assertThat(refused).isGreaterThan(2000);
   }
 
   @Test

@@ -85,7 +85,18 @@ public final class TableRows {
     ArrayNode keys = json.putArray(KEYS);
     for (ObjectNode key : byPosition.values()) {
       for (RecordComponent column : HotKey.class.getRecordComponents()) {
-        key.required(SNAKE_CASE.translate(column.getName()));
+        String name = SNAKE_CASE.translate(column.getName());
+        key.required(name);
+        // No checksum covers a file's footer, and a column that it wrongly calls required reads as
+        // other numbers.
+        if (first.has(name)) {
+          throw new IOException("its summary row has a value for " + name);
+        }
+      }
+      // Nor does one cover a page's header, and Booleans past a size that is too small read as
+      // false.
+      if (!key.get("hot").asBoolean() && key.get("salts").asInt() > 1) {
+        throw new IOException("a key that is not hot has salts");
       }
       keys.add(key.<ObjectNode>set(KEY, MAPPER.readTree(key.get(KEY).asText())));
     }
