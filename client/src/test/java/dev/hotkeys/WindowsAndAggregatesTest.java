@@ -33,6 +33,8 @@ class WindowsAndAggregatesTest {
   @ParameterizedTest
   @CsvSource({"auto, cut into ranges", "portable, aggregated apart"})
   void groupTotals(String level, String strategy) {
+    org.junit.jupiter.api.Assumptions.assumeFalse(
+        Sessions.lackTheJar() && level.equals("portable"), "Then the other case is this one");
     spark.conf().set("spark.hotkeys.level", level);
     Dataset<Row> totals =
         rewritten(
