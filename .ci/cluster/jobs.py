@@ -90,6 +90,27 @@ def lose_an_executor(spark):
     print(f"lost an executor, {reads.value - before} map tasks ran again: equal rows")
 
 
+def merge(spark):
+    """Spark 4.1 copies a MERGE's source into a subquery before our rule has seen its hint."""
+    spark.read.parquet("data/events").createOrReplaceTempView("events")
+    hint = "/*+ HOT_KEYS(e, 'events_by_product') */"
+    tables = []
+    for words, enabled in [("", "true"), (hint, "true"), (hint, "false")]:
+        spark.conf.set("spark.hotkeys.enabled", enabled)
+        spark.sql(
+            "CREATE OR REPLACE TABLE lake.db.t USING iceberg"
+            " AS SELECT string(id) product_id, -id event_id FROM range(100)"
+        )
+        spark.sql(
+            f"MERGE INTO lake.db.t t USING (SELECT {words} * FROM events e) s"
+            " ON t.product_id = s.product_id"
+            " WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+        )
+        tables.append(Counter(spark.table("lake.db.t").collect()))
+    assert tables[0].total() > 12000 and tables[0] == tables[1] == tables[2]
+    print("MERGE with a hint in its source: equal tables")
+
+
 if __name__ == "__main__":
     builder = SparkSession.builder
     session = (builder.remote(sys.argv[2]) if len(sys.argv) > 2 else builder).getOrCreate()
