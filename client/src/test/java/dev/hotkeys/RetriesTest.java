@@ -65,6 +65,19 @@ class RetriesTest {
         RetriedJoin.session("auto", true), input, FILES, RetriesTest::fullJoin, Loss.SOME);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "portable"})
+  void secondPassSurvivesToo(String level) {
+    String decision =
+        RetriedJoin.check(
+            RetriedJoin.session(level, true),
+            FILES,
+            FILES,
+            (hot, partner) -> partner.join(hot, expr("k = p and v < w"), "left"),
+            Loss.ALL);
+    assertThat(decision).contains("second pass");
+  }
+
   @Test
   void sumOfDoublesThatAnRddMadeIsNoSalt() {
     JavaRDD<Row> sums =

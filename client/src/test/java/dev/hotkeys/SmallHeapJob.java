@@ -24,6 +24,8 @@ enum SmallHeapJob {
   MANY_MATCHES_BESIDE_A_SECOND_PASS(1024, 2),
   LARGE_HASH_TABLES(768, 8),
   HUGE_ROWS(1024, 2),
+  /** Each range's summary is small, and its context spans 10,000 rows of 1 KB. */
+  WINDOW_THAT_REACHES_FAR(1024, 2),
   WIDE_ROW_COPIED_OFTEN(768, 2),
   /** Within {@code broadcastBytes} as rows, and several times that as a hash table. */
   BROADCAST_OF_NARROW_ROWS(512, 2);
@@ -50,7 +52,9 @@ enum SmallHeapJob {
     Function<UnaryOperator<Dataset<Row>>, Dataset<Row>> query = job.query(spark, arguments[1]);
     List<String> plain = Oracle.texts(query.apply(UnaryOperator.identity()).collectAsList());
     System.out.println("Plain Spark finished");
-    for (String level : List.of("auto", "portable")) {
+    // The portable level leaves an ordered window alone.
+    for (String level :
+        job == WINDOW_THAT_REACHES_FAR ? List.of("auto") : List.of("auto", "portable")) {
       spark.conf().set("spark.hotkeys.level", level);
       Dataset<Row> planned = query.apply(job.plan().plan()::apply);
       assertThat(HotKeys.explain(planned)).singleElement().matches(Decision::rewritten);
@@ -63,6 +67,7 @@ enum SmallHeapJob {
     PlanBuilder plan = PlanBuilder.on("k bigint");
     return switch (this) {
       case WIDE_ROWS_WITH_MANY_MATCHES -> plan.dominant().hot(32, "0");
+      case WINDOW_THAT_REACHES_FAR -> plan.hot(256, "0");
       case WIDE_ROW_COPIED_OFTEN -> plan.hot(128, "0");
       case MANY_MATCHES_BESIDE_A_SECOND_PASS -> plan.hot(32, "1");
       default -> plan.hot(32, "0");
@@ -112,6 +117,16 @@ enum SmallHeapJob {
                 .selectExpr("id p", "repeat(md5(string(id % 50)), 32) note");
         spark.conf().set("spark.hotkeys.broadcastBytes", 0);
         yield mark -> total(mark.apply(events).join(partner, on, "full"));
+      }
+      case WINDOW_THAT_REACHES_FAR -> {
+        Dataset<Row> rows =
+            spark
+                .range(0, 20_000, 1, 4)
+                .selectExpr("id div 20000 k", "id", "repeat(md5(string(id)), 32) text");
+        yield mark ->
+            total(
+                mark.apply(rows)
+                    .selectExpr("text", "lag(text, 10000) over (partition by k order by id) note"));
       }
       case HUGE_ROWS -> {
         Dataset<Row> huge =
